@@ -1,0 +1,1 @@
+"""Builds Apache MXNet and its C++ frontend as conda packages."""

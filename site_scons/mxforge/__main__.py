@@ -1,0 +1,5 @@
+import sys
+
+from mxforge.cli import main
+
+sys.exit(main())

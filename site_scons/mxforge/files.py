@@ -1,0 +1,85 @@
+"""Reading files as people save them, and writing outputs whole or not at all."""
+
+import codecs
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from mxforge.errors import MxforgeError
+
+
+def read_text(path: Path, what: str, max_bytes: int) -> str:
+    """Read UTF-8, or UTF-16 with a byte-order mark. `what` names the file's role in errors."""
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(max_bytes + 1)
+    except OSError as error:
+        raise MxforgeError(f"cannot read the {what} {path}: {error.strerror}.") from None
+    if len(data) > max_bytes:
+        raise MxforgeError(
+            f"the {what} {path} is over the limit of {max_bytes:,} bytes. Is it the right file?"
+        )
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise MxforgeError(
+            f"the {what} {path} is not UTF-8 text (byte {error.start}). Save it as UTF-8."
+        ) from None
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes the file `path` only if the block succeeds."""
+    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise MxforgeError(f"cannot write {path}: {error.strerror or error}.") from None
+
+
+def write_if_changed(path: Path, content: str | bytes) -> bool:
+    """Replace `path` atomically, leaving an identical file and its timestamp alone."""
+    data = content.encode() if isinstance(content, str) else content
+    if os.access(path, os.R_OK) and path.is_file() and path.read_bytes() == data:
+        return False
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+    return True
+
+
+def cached_folder(folder: Path, fill: Callable[[Path], object]) -> Path:
+    """Return `folder`, after calling `fill` on an empty scratch folder if it does not exist yet.
+
+    The folder appears only when complete, and parallel callers fill it once.
+    """
+    if folder.is_dir():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name(f"{folder.name}.lock")):
+        if not folder.is_dir():
+            scratch = folder.with_name(f"{folder.name}.part")
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
+            try:
+                fill(scratch)
+                scratch.rename(folder)
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+    return folder
