@@ -1,0 +1,212 @@
+"""MXNet's Python package as conda ships it: patched, with no library or headers of its own."""
+
+import base64
+import codecs
+import csv
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fnmatch import fnmatch
+from pathlib import Path
+
+from mxforge.errors import MxforgeError, suggest
+from mxforge.files import read_text
+from mxforge.project import project_root
+
+REQUIRES_PYTHON = ">=3.10"
+REQUIREMENTS = ("numpy>=1.23,<3", "requests")
+
+_SHARED_PATCHES = "common"
+_MAX_PATCH_BYTES = 1_000_000
+
+# Paths inside the package. A wheel's packaging adds the first three; setup.py needs setuptools.
+_LEFT_OUT_PATHS = ("include", "src", "tools", "cython", "_ffi/_cython", "onnx/setup.py")
+_LEFT_OUT_NAMES = (
+    *("*.so", "*.so.*", "*.dylib", "*.dll", "*.pyd", "*.lib", "*.a"),
+    *("*.pyx", "*.pxd", "*.pxi"),
+    *("__pycache__", "*.pyc", ".*", "*.orig", "*.rej", "README*"),
+    # Stubs of one build's operators, which return (0,) for an operator that the library lacks.
+    "gen_*.py",
+)
+
+
+def patch_files(folder_name: str) -> list[Path]:
+    """Return the patches of one MXNet version, and those that all versions share, in name order."""
+    root = project_root() / "recipe" / "patches"
+    versions = sorted({path.parent.name for path in root.glob("*/*.patch")} - {_SHARED_PATCHES})
+    if folder_name not in versions:
+        raise MxforgeError(
+            f"{root} has no patches for '{folder_name}'. {suggest(folder_name, versions)}"
+        )
+    patches = [*(root / _SHARED_PATCHES).glob("*.patch"), *(root / folder_name).glob("*.patch")]
+    return sorted(patches, key=lambda path: path.name)
+
+
+def stage_python_package(
+    package: Path, patches: Sequence[Path], version: str, site_packages: Path
+) -> None:
+    """Replace the folder `site_packages` with a patched copy of `package` and its metadata.
+
+    `package` is a wheel's `mxnet/` or a source tree's `python/mxnet/`, and is only read.
+    """
+    _check_arguments(package, version, site_packages)
+    with _replacing_folder(site_packages) as scratch:
+        _copy_package(package, scratch / "mxnet")
+        for patch in patches:
+            _apply(patch, scratch, package)
+        _write_metadata(scratch, version)
+
+
+def _check_arguments(package: Path, version: str, site_packages: Path) -> None:
+    if not (package / "__init__.py").is_file():
+        raise MxforgeError(
+            f"{package} is not MXNet's Python package: it has no __init__.py. "
+            "Name a complete source tree, which has it in python/mxnet."
+        )
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)*((a|b|rc)[0-9]+)?(\.post[0-9]+)?", version):
+        raise MxforgeError(f"'{version}' is not a version for a Python package, such as 1.9.1.")
+    source, destination = package.resolve(), site_packages.resolve()
+    if source.is_relative_to(destination) or destination.is_relative_to(source):
+        raise MxforgeError(
+            f"cannot stage {package} in {site_packages}, as one holds the other. "
+            "Choose a separate folder."
+        )
+    for installed in sorted(site_packages.glob("*.dist-info")):
+        if not installed.name.startswith("mxnet-"):
+            raise MxforgeError(
+                f"staging replaces the whole of {site_packages}, which holds {installed.name}. "
+                "Choose a folder that no environment uses."
+            )
+
+
+@contextmanager
+def _replacing_folder(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `folder` only if the block succeeds."""
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
+            new, old = Path(scratch, "new"), Path(scratch, "old")
+            new.mkdir()
+            yield new
+            try:
+                if folder.is_dir():
+                    folder.rename(old)
+                new.rename(folder)
+            finally:
+                if old.exists() and not folder.exists():
+                    old.rename(folder)
+    except OSError as error:
+        raise MxforgeError(f"cannot write {folder}: {error.strerror or error}.") from None
+
+
+def _copy_package(package: Path, destination: Path) -> None:
+    def is_shipped(path: Path) -> bool:
+        return path.relative_to(package).as_posix() not in _LEFT_OUT_PATHS and not any(
+            fnmatch(path.name, pattern) for pattern in _LEFT_OUT_NAMES
+        )
+
+    def copy_folder(folder: Path) -> None:
+        for path in filter(is_shipped, folder.iterdir()):
+            if path.is_dir():
+                copy_folder(path)
+                continue
+            data = path.read_bytes()
+            if path.suffix == ".py":
+                # The Windows wheel has CRLF, as may a checkout. One set of patches fits all.
+                data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+            copy = destination / path.relative_to(package)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(data)
+
+    try:
+        copy_folder(package)
+    except OSError as error:
+        raise MxforgeError(
+            f"cannot copy the Python package {package}: {error.strerror}: {error.filename}."
+        ) from None
+
+
+def _apply(patch: Path, folder: Path, package: Path) -> None:
+    text = read_text(patch, "patch", _MAX_PATCH_BYTES).replace("\r\n", "\n")
+    if not shutil.which("patch"):
+        raise MxforgeError(
+            "found no `patch` program on PATH. Use ./run, or install conda-forge's package patch."
+        )
+    result = subprocess.run(
+        [
+            *("patch", "--strip=1", "--fuzz=0", "--forward", "--batch"),
+            *("--no-backup-if-mismatch", "--reject-file=-"),
+        ],
+        input=text.encode(),
+        cwd=folder,
+        env={"PATH": os.environ["PATH"], "LC_ALL": "C"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    if result.returncode != 0:
+        raise MxforgeError(
+            f"the patch {patch} does not apply to {package}: "
+            f"{_faults(result.stdout.decode(errors='replace'))}. Use an unchanged tree of the "
+            "MXNet version that the patch is for, or adapt the patch to yours."
+        )
+
+
+def _faults(patch_output: str) -> str:
+    """Reduce what GNU patch printed to the files that it failed on."""
+    faults: dict[str, str] = {}
+    file = ""
+    for line in patch_output.splitlines():
+        if named := re.match(r"patching file (.+)|\|\+\+\+ [^/]+/([^\t]+)", line):
+            file = named[1] or named[2]
+        elif line.startswith("No file to patch"):
+            faults[file] = "is missing"
+        elif "previously applied" in line or "already exists" in line:
+            faults[file] = "has this change already"
+        elif failed := re.match(r"Hunk #\d+ FAILED at (\d+)", line):
+            faults.setdefault(file, f"differs near line {failed[1]}")
+    listing = "; ".join(f"{file} {fault}" for file, fault in faults.items())
+    return listing or " ".join(patch_output.split()).rstrip(".")
+
+
+def _write_metadata(site_packages: Path, version: str) -> None:
+    """Tell pip and importlib.metadata what is installed, and that conda installed it."""
+    fields = [
+        "Metadata-Version: 2.1",
+        "Name: mxnet",
+        f"Version: {version}",
+        "Summary: Apache MXNet's Python package, patched by mxforge for current Python and NumPy",
+        "Home-page: https://mxnet.apache.org",
+        "License: Apache-2.0",
+        f"Requires-Python: {REQUIRES_PYTHON}",
+        *(f"Requires-Dist: {requirement}" for requirement in REQUIREMENTS),
+        "Provides-Extra: viz",
+        'Requires-Dist: graphviz; extra == "viz"',
+    ]
+    wheel = [
+        "Wheel-Version: 1.0",
+        "Generator: mxforge",
+        "Root-Is-Purelib: true",
+        "Tag: py3-none-any",
+    ]
+    files = {"METADATA": fields, "WHEEL": wheel, "INSTALLER": ["conda"], "top_level.txt": ["mxnet"]}
+    folder = site_packages / f"mxnet-{version}.dist-info"
+    folder.mkdir()
+    for name, lines in files.items():
+        (folder / name).write_bytes("".join(f"{line}\n" for line in lines).encode())
+
+    rows = [_record_row(path, site_packages) for path in site_packages.rglob("*") if path.is_file()]
+    with (folder / "RECORD").open("w", encoding="utf-8", newline="") as record:
+        csv.writer(record, lineterminator="\n").writerows(
+            sorted([*rows, (f"{folder.name}/RECORD", "", "")])
+        )
+
+
+def _record_row(path: Path, site_packages: Path) -> tuple[str, str, str]:
+    data = path.read_bytes()
+    digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
+    return path.relative_to(site_packages).as_posix(), f"sha256={digest}", str(len(data))
