@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -83,3 +84,33 @@ def cached_folder(folder: Path, fill: Callable[[Path], object]) -> Path:
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
     return folder
+
+
+@contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `folder` only if the block succeeds."""
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
+            new, old = Path(scratch, "new"), Path(scratch, "old")
+            new.mkdir()
+            yield new
+            try:
+                if folder.is_dir():
+                    folder.rename(old)
+                new.rename(folder)
+            finally:
+                if old.exists() and not folder.exists():
+                    old.rename(folder)
+    except OSError as error:
+        raise MxforgeError(f"cannot write {folder}: {error.strerror or error}.") from None
+
+
+def files_under(folder: Path) -> dict[str, Path]:
+    """Map the sorted, relative names of a folder's files to their paths, skipping hidden ones."""
+    names = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
+    return {
+        name: path
+        for name, path in sorted(names.items())
+        if path.is_file() and "/." not in f"/{name}"
+    }

@@ -34,7 +34,7 @@ def mxforge(*arguments, **options):
 
 
 def scons(*arguments, **options):
-    return run("scons", "-Q", "-f", project_root() / "SConstruct", *arguments, **options)
+    return run("scons", "-Q", "-C", project_root(), *arguments, **options)
 
 
 def assert_refused(result, *fragments):

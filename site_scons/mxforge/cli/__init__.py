@@ -5,7 +5,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from mxforge.errors import MxforgeError
+from mxforge.errors import MxforgeError, report
 
 COMMANDS = {
     "build": "build the conda packages of one variant",
@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments))
     except (MxforgeError, OSError) as error:
-        print(f"mxforge: error: {error}", file=sys.stderr)
+        report(error)
         return 1
     except KeyboardInterrupt:
         print("mxforge: interrupted", file=sys.stderr)

@@ -1,0 +1,57 @@
+# One value per key, never a matrix: each command then renders exactly one build.
+# Keep to block lists, since conda-build reads [brackets] as a selector.
+
+# The options, which options.yaml describes.
+device:
+  - cpu
+origin:
+  - source
+blas:
+  - openblas
+cpp_package:
+  - auto
+cuda_version:
+  - auto
+cuda_arch:
+  - auto
+use_cudnn:
+  - auto
+use_nccl:
+  - auto
+use_cuda_rtc:
+  - auto
+use_lapack:
+  - auto
+use_openmp:
+  - auto
+use_opencv:
+  - auto
+use_onednn:
+  - auto
+use_sse:
+  - auto
+use_f16c:
+  - auto
+int64_tensors:
+  - auto
+debug:
+  - auto
+
+# nvcc 11.8 refuses any GCC after 11.
+c_compiler:
+  - gcc
+c_compiler_version:
+  - "11"
+cxx_compiler:
+  - gxx
+cxx_compiler_version:
+  - "11"
+c_stdlib:
+  - sysroot
+c_stdlib_version:
+  - "2.17"
+
+mkl:
+  - "2025"
+libopencv:
+  - "4"

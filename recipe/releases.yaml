@@ -1,0 +1,55 @@
+# What can be built. meta.yaml and the graph both read this, and refuse any other combination.
+#
+#   patches  a folder under patches/, applied to the Python package
+#   fixed    the values that a wheel's library has for the compiled-in options of options.yaml
+releases:
+  - target_platform: linux-64
+    origin: source
+    devices: [cpu, cuda11]
+    blas: [openblas, mkl]
+    version: 1.9.1
+    patches: 1.9.1
+    archive:
+      url: https://archive.apache.org/dist/incubator/mxnet/1.9.1/apache-mxnet-src-1.9.1-incubating.tar.gz
+      sha256: 11ea61328174d8c29b96f341977e03deb0bf4b0c37ace658f93e38d9eb8c9322
+
+  - target_platform: linux-64
+    origin: prebuilt
+    devices: [cpu]
+    blas: [openblas, mkl]
+    version: 1.9.1
+    patches: 1.9.1
+    wheel:
+      name: mxnet
+      version: 1.9.1
+      platform_tag: manylinux2014_x86_64
+      sha256: 65d5dac162c87a14d138d888b54494d515036d9047ae804ff51f770bd02197a6
+    fixed: &linux_wheel
+      cpp_package: mxforge
+      use_lapack: "true"
+      use_openmp: "true"
+      use_opencv: "true"
+      use_onednn: "true"
+      use_sse: "true"
+      use_f16c: "false"
+      int64_tensors: "false"
+      debug: "false"
+
+  - target_platform: linux-64
+    origin: prebuilt
+    devices: [cuda11]
+    blas: [openblas, mkl]
+    version: 1.9.1
+    patches: 1.9.1
+    # Unlike mxnet-cu117, this wheel belongs to the 1.9.1 release itself.
+    wheel:
+      name: mxnet-cu112
+      version: 1.9.1
+      platform_tag: manylinux2014_x86_64
+      sha256: 70137a60eef49241b1137231bbd6bdeedbb0eca83e136f864ead36998814bfe5
+    fixed:
+      <<: *linux_wheel
+      cuda_arch: 5.0 6.0 7.0 8.0 8.6
+      use_cudnn: "true"
+      use_nccl: "true"
+      use_cuda_rtc: "true"

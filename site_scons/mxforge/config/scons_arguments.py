@@ -1,0 +1,76 @@
+"""The `key=value` words of a SCons command line."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from mxforge.config.build_config import BuildConfig, Choice, resolve
+from mxforge.config.options import options
+from mxforge.config.settings import SETTINGS, Settings, resolve_settings
+from mxforge.config.variants import known_variants, read_variants
+from mxforge.errors import MxforgeError, suggest
+
+TARGETS = {
+    "libmxnet": "The library, checked to load",
+    "op.h": "The generated operator wrappers",
+    "examples": "The compiled examples (the default)",
+    "install": "One folder of files per package, under stage_dir",
+    "compile_commands.json": "A compilation database, in the folder where SCons was started",
+}
+# Given by the recipe in place of a variant: conda-build exports each key as a variable.
+_FROM_CONDA_BUILD = "conda-build"
+
+
+def parse_arguments(
+    arguments: Mapping[str, str],
+    targets: Sequence[str],
+    environment: Mapping[str, str],
+    start: Path,
+) -> tuple[BuildConfig, Settings]:
+    keys = ["variant", *options(), *SETTINGS]
+    for key in arguments:
+        if key not in keys:
+            raise MxforgeError(f"'{key}' (on the command line) is not a key. {suggest(key, keys)}")
+    for target in targets:
+        if target not in TARGETS and not Path(target).is_absolute():
+            raise MxforgeError(f"'{target}' is not a target. {suggest(target, TARGETS)}")
+    in_recipe = arguments.get("variant") == _FROM_CONDA_BUILD
+    if in_recipe:
+        choices = [
+            Choice(key, environment[key], "in the variant files")
+            for key in options()
+            if key in environment
+        ]
+    else:
+        words = [word.strip() for word in arguments.get("variant", "").split(",")]
+        choices = list(read_variants([word for word in words if word], start).choices)
+    choices += [
+        Choice(key, value, "on the command line")
+        for key, value in arguments.items()
+        if key in options()
+    ]
+    config = resolve(choices)
+    return config, resolve_settings(config, arguments, environment, start, relocatable=in_recipe)
+
+
+def help_text() -> str:
+    option_rows = {
+        name: f"{option.help}. {' | '.join(option.choices) or 'Text'}; default {option.default}"
+        for name, option in options().items()
+    }
+    setting_rows = {
+        name: "; else ".join([setting.help, *(f"${name}" for name in setting.variables)])
+        for name, setting in SETTINGS.items()
+    }
+    lines = [
+        "Usage: scons [variant=NAME_OR_FILE,...] [KEY=VALUE...] [TARGET...]",
+        f"\nVariants: {', '.join(known_variants())}",
+    ]
+    sections = {"Targets": TARGETS, "Options": option_rows, "Settings": setting_rows}
+    for title, rows in sections.items():
+        lines.append(f"\n{title}:")
+        lines += [
+            textwrap.fill(text, 100, initial_indent=f"  {name:23}", subsequent_indent=" " * 25)
+            for name, text in rows.items()
+        ]
+    return "\n".join(lines) + "\n"

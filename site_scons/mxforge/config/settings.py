@@ -1,0 +1,90 @@
+"""Where things are on this machine. Unlike options, settings are no part of a variant."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from mxforge.config.build_config import BuildConfig
+from mxforge.errors import MxforgeError
+from mxforge.project import cache_root
+
+
+@dataclass(frozen=True)
+class Setting:
+    help: str
+    variables: tuple[str, ...] = ()
+    """Environment variables to fall back on, first one first."""
+
+
+SETTINGS = {
+    "source": Setting(
+        "An MXNet source folder or archive, in place of the download", ("MXNET_SOURCE",)
+    ),
+    "prefix": Setting("The prefix with BLAS and the other libraries", ("CONDA_PREFIX",)),
+    "cuda_home": Setting("The CUDA toolkit", ("CUDA_HOME", "CUDA_PATH")),
+    "cudnn_path": Setting("cuDNN, if it is in neither the prefix nor the toolkit", ("CUDNN_PATH",)),
+    "mkl_root": Setting("MKL, if it is not in the prefix", ("MKLROOT",)),
+    "build_dir": Setting("Where to build; by default a folder per variant in the cache"),
+    "stage_dir": Setting("Where `install` puts one folder per package; by default in build_dir"),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    source: Path | None
+    prefix: Path | None
+    cuda_home: Path | None
+    cudnn_path: Path | None
+    mkl_root: Path | None
+    build_dir: Path
+    stage_dir: Path
+    relocatable: bool
+    """Whether binaries find their libraries through $ORIGIN alone, as packages must."""
+    where: Mapping[str, str]
+    """The argument or variable that each given setting came from, for messages."""
+
+
+def resolve_settings(
+    config: BuildConfig,
+    arguments: Mapping[str, str],
+    environment: Mapping[str, str],
+    start: Path,
+    relocatable: bool = False,
+) -> Settings:
+    """Take each setting from `arguments` or else `environment`. Paths are relative to `start`."""
+    paths: dict[str, Path] = {}
+    where: dict[str, str] = {}
+    for name, setting in SETTINGS.items():
+        offers = [(f"{name}=", arguments.get(name))]
+        offers += [(variable, environment.get(variable)) for variable in setting.variables]
+        for label, text in offers:
+            if text:
+                paths[name], where[name] = (start / Path(text).expanduser()).resolve(), label
+                break
+    if "source" in paths:
+        _check_source(config, paths["source"], where["source"])
+    variant_folder = cache_root() / "build" / f"{config.target_platform}_{config.flavour}"
+    build_dir = paths.get("build_dir", variant_folder)
+    return Settings(
+        source=paths.get("source"),
+        prefix=paths.get("prefix"),
+        cuda_home=paths.get("cuda_home"),
+        cudnn_path=paths.get("cudnn_path"),
+        mkl_root=paths.get("mkl_root"),
+        build_dir=build_dir,
+        stage_dir=paths.get("stage_dir", build_dir / "stage"),
+        relocatable=relocatable,
+        where=where,
+    )
+
+
+def _check_source(config: BuildConfig, source: Path, label: str) -> None:
+    if config.origin != "source":
+        raise MxforgeError(
+            f"{label} names {source}, but origin={config.origin} ({config.where('origin')}) "
+            f"compiles nothing. Leave out the prebuilt variant, or unset {label}."
+        )
+    if not source.exists():
+        raise MxforgeError(
+            f"{label} names {source}, which does not exist. Give an MXNet source folder or archive."
+        )

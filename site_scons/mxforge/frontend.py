@@ -1,0 +1,53 @@
+"""The C++ frontend of a build: its headers, the generated ones, and the examples."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from mxforge.files import files_under
+from mxforge.project import project_root
+
+_GENERATED = ("mxnet-cpp/op.h", "mxnet-cpp/op_nd.h")
+
+
+@dataclass(frozen=True)
+class Frontend:
+    registry: Path
+    symbol_header: Path
+    ndarray_header: Path | None
+    """None with upstream's frontend, whose Operator cannot carry these wrappers."""
+    headers: Mapping[str, Path]
+    """Each file's name under include/ and where it is, the generated ones too."""
+    include_dirs: tuple[Path, ...]
+    example_sources: Mapping[str, Path]
+    examples: Mapping[Path, Path]
+    """Each program and its one source file."""
+
+    @property
+    def generated_headers(self) -> list[Path]:
+        return [path for path in (self.symbol_header, self.ndarray_header) if path]
+
+
+def describe_frontend(upstream: Path | None, build_dir: Path) -> Frontend:
+    """Describe our cpp-package, or a source tree's if `upstream` names one."""
+    package = upstream or project_root() / "cpp-package"
+    generated = build_dir / "generated"
+    names = _GENERATED[:1] if upstream else _GENERATED
+    written = {
+        name: path
+        for name, path in files_under(package / "include").items()
+        if path.suffix in (".h", ".hpp")
+    }
+    return Frontend(
+        registry=build_dir / "operators.json",
+        symbol_header=generated / _GENERATED[0],
+        ndarray_header=None if upstream else generated / _GENERATED[1],
+        headers={**written, **{name: generated / name for name in names}},
+        # First, so that an op.h left in a source tree by another build is never seen.
+        include_dirs=(generated, package / "include"),
+        example_sources=files_under(package / "example"),
+        examples={
+            build_dir / "bin" / f"mxnet-example-{source.stem}": source
+            for source in sorted((package / "example").glob("*.cpp"))
+        },
+    )

@@ -1,0 +1,64 @@
+"""Which file goes to which package."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from mxforge.files import files_under, replacing_folder
+from mxforge.frontend import Frontend
+from mxforge.origin.libmxnet import Libmxnet
+from mxforge.project import project_root
+
+Files = Mapping[str, Path]
+"""Each file's name in the prefix, and where it is now."""
+
+# Headers of MXNet that use a standard header without including it.
+_MISSING_INCLUDES = {"include/mxnet/c_predict_api.h": "stdint.h"}
+
+
+def native_packages(
+    libmxnet: Libmxnet, frontend: Frontend, consumer_files: Files
+) -> dict[str, Files]:
+    """The files of each package but `mxnet`, which is the Python package and nothing else."""
+    julia = files_under(libmxnet.julia_package) if libmxnet.julia_package else {}
+    return {
+        "libmxnet": {
+            f"lib/{libmxnet.library.name}": libmxnet.library,
+            **{f"bin/{program.name}": program for program in libmxnet.programs},
+        },
+        "mxnet-cpp-dev": {
+            **_within("include", {**libmxnet.headers, **frontend.headers}),
+            **consumer_files,
+            **_within("share/mxnet/examples", frontend.example_sources),
+            **_within("share/mxnet/julia", julia),
+            "share/mxnet/operators.json": frontend.registry,
+        },
+        "mxnet-cpp-examples": {f"bin/{program.name}": program for program in frontend.examples},
+    }
+
+
+def license_files(libmxnet: Libmxnet) -> Files:
+    """What each package carries under info/licenses."""
+    files = {"mxforge/LICENSE": project_root() / "LICENSE"}
+    for path in libmxnet.licenses:
+        # Bundled projects all call theirs LICENSE.
+        clashes = sum(other.name == path.name for other in libmxnet.licenses) > 1
+        files[f"mxnet/{path.parent.name}/{path.name}" if clashes else f"mxnet/{path.name}"] = path
+    return files
+
+
+def stage(files: Files, folder: Path) -> None:
+    """Replace `folder` with one that holds exactly `files`."""
+    with replacing_folder(folder) as scratch:
+        for name, source in files.items():
+            copy = scratch / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if name in _MISSING_INCLUDES:
+                line = f"#include <{_MISSING_INCLUDES[name]}> /* added by mxforge */\n"
+                copy.write_bytes(line.encode() + source.read_bytes())
+            else:
+                shutil.copy(source, copy)
+
+
+def _within(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": path for name, path in files.items()}

@@ -1,0 +1,27 @@
+"""What an origin hands to the rest of the graph."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Libmxnet:
+    library: Path
+    """A target of the graph."""
+    checked: Path
+    """A target that is made once the library has loaded and shown the features asked for."""
+    library_dirs: tuple[Path, ...]
+    """Where the libraries that it needs are, the GPU driver aside."""
+    headers: Mapping[str, Path]
+    """Each file's name under include/, such as dmlc/base.h, and where it is. Some are targets."""
+    include_dirs: tuple[Path, ...]
+    """Folders in which a compiler finds the headers by those names."""
+    definitions: Mapping[str, str]
+    """The macros with which the library was compiled, as far as its headers read them."""
+    python_package: Path
+    licenses: tuple[Path, ...]
+    programs: tuple[Path, ...] = ()
+    """Targets that belong in bin/."""
+    cpp_package: Path | None = None
+    julia_package: Path | None = None

@@ -1,0 +1,72 @@
+"""`env.Stage(libmxnet, frontend)`: one folder per package, for the recipe's outputs to take."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from SCons.Script import Environment
+
+from mxforge import consumers, layout, python_package
+from mxforge.files import files_under, write_if_changed
+from mxforge.frontend import Frontend
+from mxforge.origin.libmxnet import Libmxnet
+from mxforge.origin.verify import recorded_features
+
+
+def declare_stage(env: Environment, libmxnet: Libmxnet, frontend: Frontend) -> list[Any]:
+    stage_dir = env["SETTINGS"].stage_dir
+    folders = layout.native_packages(libmxnet, frontend, _declare_consumer_files(env, libmxnet))
+    folders["licenses"] = layout.license_files(libmxnet)
+    staged = [
+        env.Step(
+            f"Staging {name}",
+            [stage_dir / name / file for file in files],
+            [*files.values(), libmxnet.checked, Path(layout.__file__)],
+            partial(layout.stage, files, stage_dir / name),
+            inputs=list(files),
+        )
+        for name, files in folders.items()
+    ]
+    return [*staged, _declare_python_package(env, libmxnet, stage_dir / "mxnet/site-packages")]
+
+
+def _declare_consumer_files(env: Environment, libmxnet: Libmxnet) -> layout.Files:
+    config = env["CONFIG"]
+    files = {
+        name: env["SETTINGS"].build_dir / "generated" / name for name in consumers.DESTINATIONS
+    }
+
+    def write() -> None:
+        features = recorded_features(libmxnet.checked)
+        for name, path in files.items():
+            write_if_changed(path, consumers.render(name, config, libmxnet, features))
+
+    env.Step(
+        "Writing the CMake and pkg-config files",
+        files.values(),
+        [libmxnet.checked, *files_under(consumers.TEMPLATES).values()],
+        write,
+        inputs=(config.flavour, libmxnet.definitions),
+    )
+    return files
+
+
+def _declare_python_package(env: Environment, libmxnet: Libmxnet, site_packages: Path) -> Any:
+    release, package = env["CONFIG"].release, libmxnet.python_package
+    patches = python_package.patch_files(release.patches)
+    return env.Step(
+        "Staging mxnet",
+        [site_packages / f"mxnet-{release.version}.dist-info/RECORD"],
+        [*sorted(package.rglob("*.py")), *patches, Path(python_package.__file__)],
+        lambda: python_package.stage_python_package(
+            package, patches, release.version, site_packages
+        ),
+    )
+
+
+def generate(env: Environment) -> None:
+    env.AddMethod(declare_stage, "Stage")
+
+
+def exists(env: Environment) -> bool:
+    return True

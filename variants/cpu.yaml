@@ -1,0 +1,3 @@
+# Computes on the processor alone.
+device:
+  - cpu

@@ -1,0 +1,3 @@
+# Links to Intel's MKL in place of OpenBLAS.
+blas:
+  - mkl
