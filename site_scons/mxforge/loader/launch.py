@@ -1,0 +1,157 @@
+"""Starting child.py, and turning whatever becomes of it into an answer or a message."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mxforge.errors import MxforgeError
+from mxforge.loader.driver_stub import DRIVER, write_driver_stub
+from mxforge.loader.elf import read_linkage
+from mxforge.loader.formats import Format, format_of, library_format
+
+TIMEOUT_SECONDS = 300
+
+_CHILD = Path(__file__).with_name("child.py")
+_NATIVE = {"win32": Format.PE, "darwin": Format.MACH_O}.get(sys.platform, Format.ELF)
+_SYSTEMS = {Format.ELF: "Linux", Format.PE: "Windows", Format.MACH_O: "macOS"}
+_PATH_VARIABLES = {
+    Format.ELF: "LD_LIBRARY_PATH",
+    Format.PE: "PATH",
+    Format.MACH_O: "DYLD_LIBRARY_PATH",
+}
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    """A Python 3.10 or later that can load the library, such as ("wine", "python.exe")."""
+
+    command: Sequence[str | Path]
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Variables to add to our own."""
+
+
+class LoadError(MxforgeError):
+    """The system's loader refused the library."""
+
+    def __init__(self, library: Path, reason: str) -> None:
+        super().__init__(
+            f"cannot load {library}: {reason}. `mxforge doctor` on that file lists what is missing."
+        )
+        self.reason = reason
+
+
+def ask(
+    library: Path,
+    questions: Sequence[str],
+    library_dirs: Sequence[Path] = (),
+    *,
+    interpreter: Interpreter | None = None,
+    borrow_runtimes: bool = True,
+) -> dict[str, Any]:
+    """Return the library's answers to `questions`, which are keys of `child.QUESTIONS`.
+
+    With `borrow_runtimes`, what `library_dirs` lack (libgomp, say) may come from Python's prefix.
+    """
+    kind = library_format(library)
+    if kind is Format.ELF:
+        read_linkage(library)  # The loader meets a cut-off file with SIGBUS, not with a reason.
+    folders = [folder.absolute() for folder in library_dirs]
+    for folder in folders:
+        if os.pathsep in str(folder):
+            raise MxforgeError(
+                f"the loader cannot search {folder}, as its name holds '{os.pathsep}'. Rename it."
+            )
+    if interpreter is None:
+        if kind is not _NATIVE:
+            raise MxforgeError(
+                f"{library} is a {_SYSTEMS[kind]} library, which this system cannot load. Run "
+                f"`mxforge op-header --save-registry` on {_SYSTEMS[kind]} and use that registry."
+            )
+        interpreter = _own_interpreter()
+        if borrow_runtimes:
+            folders += _own_runtime_folders()
+    with tempfile.TemporaryDirectory(prefix="mxforge-") as name:
+        scratch = Path(name)
+        try:
+            return _run_child(interpreter, library, questions, folders, scratch)
+        except LoadError as error:
+            if not error.reason.startswith(f"{DRIVER}:"):
+                raise
+        write_driver_stub(library, scratch)
+        return _run_child(interpreter, library, questions, [*folders, scratch], scratch)
+
+
+def _own_runtime_folders() -> list[Path]:
+    is_conda = Path(sys.base_prefix, "conda-meta").is_dir()
+    folder = Path(sys.base_prefix, "Library/bin" if _NATIVE is Format.PE else "lib")
+    return [folder] if is_conda and folder.is_dir() else []
+
+
+def _own_interpreter() -> Interpreter:
+    """Return this Python, without its RPATH, which would outrank every folder that we name."""
+    python = Path(sys.executable)
+    if format_of(python) is Format.ELF:
+        linkage = read_linkage(python)
+        needs_rpath = any(name.startswith("libpython") for name in linkage.needed)
+        if linkage.rpath and linkage.program_loader and not needs_rpath:
+            # To glibc's loader, the main program has the empty name.
+            return Interpreter((linkage.program_loader, "--inhibit-rpath", "", python))
+    return Interpreter((python,))
+
+
+def _run_child(
+    interpreter: Interpreter,
+    library: Path,
+    questions: Sequence[str],
+    folders: Sequence[Path],
+    scratch: Path,
+) -> dict[str, Any]:
+    request_file, answer_file = scratch / "request.json", scratch / "answer.json"
+    answer_file.unlink(missing_ok=True)
+    names = [str(folder) for folder in folders]
+    request = {"library": str(library.absolute()), "library_dirs": names, "questions": questions}
+    request_file.write_text(json.dumps(request))
+    # OpenBLAS starts a thread for each core as it loads, and nothing here computes.
+    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", **interpreter.environment}
+    variable = _PATH_VARIABLES[_NATIVE]
+    environment[variable] = os.pathsep.join(filter(None, [*names, environment.get(variable)]))
+    try:
+        child = subprocess.run(
+            [*interpreter.command, "-I", "-S", _CHILD, request_file, answer_file],
+            env=environment,
+            input="",
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=TIMEOUT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise MxforgeError(f"{library} gave no answer in {TIMEOUT_SECONDS} seconds.") from None
+    except OSError as error:
+        raise MxforgeError(
+            f"cannot start {interpreter.command[0]} to load {library}: {error.strerror}."
+        ) from None
+    if child.returncode != 0 or not answer_file.exists():
+        last_words = "".join(f"\n  {line}" for line in child.stderr.strip().splitlines()[-5:])
+        raise MxforgeError(
+            f"the process that loaded {library} {_ending(child.returncode)}.{last_words}"
+        )
+    answers: dict[str, Any] = json.loads(answer_file.read_bytes())
+    if "load_error" in answers:
+        raise LoadError(library, answers["load_error"].rstrip("."))
+    if "call_error" in answers:
+        raise MxforgeError(f"cannot use {library}: {answers['call_error']}.")
+    return answers
+
+
+def _ending(status: int) -> str:
+    if status < 0:
+        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status} before it answered"
