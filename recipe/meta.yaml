@@ -9,8 +9,8 @@
 {% set faults = [] %}
 {% for key, option in options.items() %}
   {% set text = environ.get(key, "auto") | string | trim | lower %}
-  {% set text = spellings.get(text, text) if option.choices == "switch" else text %}
-  {% set choices = ["true", "false"] if option.choices == "switch" else option.choices or [text] %}
+  {% set text = spellings.get(text, text) if option.get("choices") == "switch" else text %}
+  {% set choices = ["true", "false"] if option.get("choices") == "switch" else option.get("choices") or [text] %}
   {% if text != "auto" and text not in choices %}
     {% set _ = faults.append("'%s' is not a value of %s. Choose from: %s." % (text, key, choices | join(", "))) %}
   {% endif %}
@@ -44,7 +44,8 @@
 {% set is_compiled = value.get("origin") == "source" %}
 {# The solver takes the highest number: CPU before CUDA, then OpenBLAS, then the makers' binary. #}
 {% set ranked_number = build_number + (0 if is_cuda else 400) + (0 if is_mkl else 200) + (0 if is_compiled else 100) %}
-{% set hashed_keys = options.keys() | list | tojson %}
+{# Only the graph reads most keys, so conda-build would leave them out of the hash. #}
+{% set hashed_keys = "- " ~ options | join("\n- ") %}
 {% set root = environ.get("MXFORGE_ROOT") or environ.get("FEEDSTOCK_ROOT") or ".." %}
 
 {% set libraries = ["mkl" if is_mkl else "libopenblas"] %}
@@ -74,7 +75,8 @@ source:
 
 build:
   number: {{ ranked_number }}
-  force_use_keys: {{ hashed_keys }}
+  force_use_keys:
+    {{ hashed_keys | indent(4) }}
   script_env:
     - {{ ("MXFORGE_START=" ~ environ.get("PWD", "")) | tojson }}
 {% for name in environ if name in ["MXNET_SOURCE", "CUDA_HOME", "CUDA_PATH", "CUDNN_PATH", "MKLROOT", "MXFORGE_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "PIP_CONFIG_FILE", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_CERT", "PIP_CLIENT_CERT", "PIP_PROXY", "PIP_TRUSTED_HOST", "PIP_DEFAULT_TIMEOUT"] %}
@@ -118,9 +120,9 @@ outputs:
     build:
       number: {{ ranked_number }}
       string: {{ flavour }}_h{{ PKG_HASH }}_{{ ranked_number }}
-      force_use_keys: {{ hashed_keys }}
-      # The graph has set the search path already, and no file holds the prefix.
-      binary_relocation: false
+      force_use_keys:
+        {{ hashed_keys | indent(8) }}
+      # No file needs the prefix written into it, so installing can hard-link the library.
       detect_binary_files_with_prefix: false
       missing_dso_whitelist:
         - "*/libcuda.so.1"
@@ -138,8 +140,6 @@ outputs:
       run:
 {% if is_mkl %}
         - mkl {{ mkl }}.*
-{% else %}
-        - libopenblas >=0.3.21,<1
 {% endif %}
 {% for library in cuda_libraries %}
         - {{ library }}
@@ -185,7 +185,8 @@ outputs:
     build:
       number: {{ ranked_number }}
       string: {{ flavour }}_h{{ PKG_HASH }}_{{ ranked_number }}
-      force_use_keys: {{ hashed_keys }}
+      force_use_keys:
+        {{ hashed_keys | indent(8) }}
       # Every variant has the same C API, so a program built against one runs on all.
       run_exports:
         - {{ pin_subpackage("libmxnet", max_pin="x.x") }}
@@ -210,7 +211,8 @@ outputs:
     build:
       number: {{ ranked_number }}
       string: {{ flavour }}_h{{ PKG_HASH }}_{{ ranked_number }}
-      force_use_keys: {{ hashed_keys }}
+      force_use_keys:
+        {{ hashed_keys | indent(8) }}
     requirements:
       build:
         - {{ compiler("cxx") }}

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+# Paths in MXNET_SOURCE and its kin are relative to where the user started.
+cd "${MXFORGE_START:-$SRC_DIR}"
+scons -Q -C "$SRC_DIR" -j "$CPU_COUNT" variant=conda-build \
+  prefix="$PREFIX" build_dir="$SRC_DIR/build" stage_dir="$SRC_DIR/stage" install

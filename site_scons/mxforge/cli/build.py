@@ -1,0 +1,66 @@
+"""`mxforge build`: from variant names to an indexed channel."""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from mxforge.config import resolve
+from mxforge.config.settings import resolve_settings
+from mxforge.config.variants import known_variants, read_variants
+from mxforge.packages import channel, conda_build
+from mxforge.project import cache_root, project_root
+from mxforge.wheels import Wheel, unpacked
+
+DEFAULT_VARIANTS = ("cpu", "prebuilt")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "variants",
+        nargs="*",
+        metavar="VARIANT",
+        default=DEFAULT_VARIANTS,
+        help=f"any of {', '.join(known_variants())}, or a variant file of your own "
+        f"(default: {' '.join(DEFAULT_VARIANTS)})",
+    )
+    parser.add_argument(
+        "--output-folder",
+        type=Path,
+        default=Path("dist"),
+        metavar="DIR",
+        help="the channel to add the packages to (default: dist)",
+    )
+    parser.add_argument("--no-test", action="store_true", help="skip the package tests")
+    parser.add_argument("-v", "--verbose", action="store_true", help="print conda-build's output")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    start = Path.cwd()
+    variant = read_variants(arguments.variants, start)
+    config = resolve(variant.choices)
+    # The graph will read the same variables, but only after conda has installed for a minute.
+    resolve_settings(config, {}, os.environ, start)
+    destination = arguments.output_folder.resolve()
+    channel.check_writable(destination)
+
+    root = conda_build.build_root()
+    root.mkdir(parents=True, exist_ok=True)
+    log = cache_root() / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{config.flavour}.log"
+    # Packages reach the destination only once all of them have passed their tests.
+    with tempfile.TemporaryDirectory(prefix="channel-", dir=root) as scratch:
+        choices = [*config.asked.values(), *variant.pins]
+        command = conda_build.command_line(choices, Path(scratch), not arguments.no_test)
+        if isinstance(config.release.download, Wheel):
+            unpacked(config.release.download)
+        title = f"MXNet {config.release.version}, {config.flavour}, {config.target_platform}"
+        print(f"Building {title}. Log: {log}", file=sys.stderr)
+        variables = {"MXFORGE_ROOT": str(project_root()), "PWD": str(start)}
+        conda_build.run_logged(command, variables, log, arguments.verbose)
+        packages = channel.publish(Path(scratch), destination)
+
+    print(*packages, sep="\n")
+    print(f"\nInstall with:\n  {channel.install_command(destination, packages)}")
+    return 0

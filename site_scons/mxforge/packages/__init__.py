@@ -1,0 +1,1 @@
+"""Driving conda-build, and keeping a local channel of what it made."""

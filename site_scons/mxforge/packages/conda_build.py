@@ -1,0 +1,122 @@
+"""Running conda-build on the recipe, with progress on the terminal and the rest in a log."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import yaml
+from rich.console import Console
+from rich.text import Text
+
+from mxforge.config import Choice
+from mxforge.errors import MxforgeError
+from mxforge.project import cache_root, project_root
+
+_STAGES = {
+    re.compile(r"BUILD START"): "Installing the compilers and libraries",
+    re.compile(r"source tree in"): "Running the graph",
+    re.compile(r"Packaging ([a-z-]+)$"): "Packaging {}",
+    re.compile(r"TEST START: .*/(\S+)-\d\S*-\S+$"): "Testing {}",
+}
+_CAUSE = re.compile(r"error\b|Error\b|ERROR\b|FAILED")
+_LINES_OF_CAUSE = 12
+
+
+def find_conda_build() -> Path:
+    found = shutil.which("conda-build", path=Path(sys.executable).parent)
+    if found := found or shutil.which("conda-build"):
+        return Path(found)
+    raise MxforgeError(
+        "found no conda-build on PATH. Use ./run in a checkout, or install conda-forge's package "
+        "conda-build beside mxforge."
+    )
+
+
+def build_root() -> Path:
+    root = Path(os.environ.get("CONDA_BLD_PATH") or cache_root() / "conda-bld")
+    if " " in str(root):
+        raise MxforgeError(
+            f"conda-build cannot work in {root}, which has a space in its path. "
+            "Set CONDA_BLD_PATH to a folder without one."
+        )
+    return root
+
+
+def command_line(choices: Iterable[Choice], scratch: Path, run_tests: bool) -> list[str]:
+    """Return the command that builds into the folder `scratch`, after preparing that folder."""
+    # conda-build gets the checked values, so a byte-order mark or a capital cannot mislead it.
+    variant = scratch / "variant.yaml"
+    variant.write_text(yaml.safe_dump({choice.key: [choice.value] for choice in choices}))
+    return [
+        *(str(find_conda_build()), str(project_root() / "recipe")),
+        *("--variant-config-files", str(variant)),
+        *("--croot", str(build_root()), "--output-folder", str(scratch)),
+        *("--override-channels", "--channel", "conda-forge"),
+        *("--package-format", "conda", "--zstd-compression-level", "3"),
+        *("--error-overlinking", "--no-anaconda-upload"),
+        # An index address may hold a password.
+        "--suppress-variables",
+        *([] if run_tests else ["--no-test"]),
+    ]
+
+
+def run_logged(
+    command: Sequence[str], variables: Mapping[str, str], log: Path, verbose: bool
+) -> None:
+    console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
+    started = time.monotonic()
+    stages_seen: set[str] = set()
+    recent: deque[str] = deque(maxlen=2000)
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        log.open("w", buffering=1, encoding="utf-8") as record,
+        console.status("Reading the recipe") as status,
+        subprocess.Popen(
+            command,
+            env={**os.environ, **variables, "PYTHONUNBUFFERED": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        ) as process,
+    ):
+        for line in process.stdout or ():
+            record.write(line)
+            if not (line := line.rstrip()):
+                continue
+            recent.append(line)
+            status.update(Text(line, style="dim", no_wrap=True, overflow="ellipsis"))
+            if verbose:
+                console.print(line)
+            elif (stage := _stage_of(line)) and stage not in stages_seen:
+                stages_seen.add(stage)
+                minutes, seconds = divmod(int(time.monotonic() - started), 60)
+                console.print(f"[{minutes}:{seconds:02}] {stage}")
+    if process.returncode != 0:
+        cause = "\n".join(f"  {line}" for line in likely_cause(list(recent)))
+        raise MxforgeError(f"conda-build failed:\n{cause}\nThe whole log is in {log}")
+
+
+def _stage_of(line: str) -> str | None:
+    for pattern, title in _STAGES.items():
+        if found := pattern.match(line):
+            return title.format(*found.groups())
+    return None
+
+
+def likely_cause(lines: Sequence[str]) -> Sequence[str]:
+    """Pick the lines that explain a failure, without conda-build's own traceback."""
+    end = next((n for n, line in enumerate(lines) if line.startswith("Traceback (most")), None)
+    before = lines[:end]
+    for number, line in enumerate(before):
+        if line.startswith("mxforge: error:"):
+            return before[number:]
+    exception = [line for line in lines[len(before) :] if _CAUSE.search(line) and line[0] != " "]
+    return [*before[-_LINES_OF_CAUSE:], *exception[:1]]

@@ -1,0 +1,62 @@
+"""What the packages of the default build hold and ask for."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from mxforge.config.options import options
+from mxforge.project import cache_root, project_root
+from support.commands import run
+from support.packages import NATIVE, installed, packages_in
+
+
+@pytest.fixture(scope="module")
+def packages(channel):
+    return packages_in(channel)
+
+
+def test_each_file_has_one_owner(packages):
+    assert set(packages) == {*NATIVE, "mxnet"}
+    owners = Counter(file for package in packages.values() for file in package.files)
+    assert set(owners.values()) == {1}
+    assert packages["libmxnet"].files == ["lib/libmxnet.so"]
+    assert "include/mxnet-cpp/op.h" in packages["mxnet-cpp-dev"].files
+    assert not [file for file in packages["mxnet"].files if ".so" in file or file.endswith(".h")]
+
+
+def test_every_example_ships_compiled_and_as_source(packages):
+    names = [path.stem for path in (project_root() / "cpp-package/example").glob("*.cpp")]
+    assert {"mlp_cpu", "mlp_gpu"} < set(names)
+    assert set(packages["mxnet-cpp-examples"].files) == {f"bin/mxnet-example-{n}" for n in names}
+    assert {f"share/mxnet/examples/{n}.cpp" for n in names} < set(packages["mxnet-cpp-dev"].files)
+
+
+def test_licences_and_notices_ship(packages):
+    for package in packages.values():
+        names = {name.rpartition("/")[2] for name in package.info if name.startswith("licenses/")}
+        assert {"LICENSE", "NOTICE", "Apache-2.0"} <= names
+
+
+def test_native_packages_hash_every_option_and_pin_one_build(packages):
+    library = packages["libmxnet"].index
+    for name in NATIVE:
+        assert packages[name].index["build"].startswith("cpu_openblas_prebuilt_h")
+        assert set(options()) <= set(json.loads(packages[name].info["hash_input.json"]))
+    for name in NATIVE[1:]:
+        assert f"libmxnet 1.9.1 {library['build']}" in packages[name].index["depends"]
+    assert not [spec for spec in library["depends"] if spec.startswith("python")]
+
+
+def test_the_python_package_fits_every_variant(packages):
+    assert packages["mxnet"].index["noarch"] == "python"
+    assert "libmxnet 1.9.1.*" in packages["mxnet"].index["depends"]
+
+
+def test_no_build_path_is_in_a_program_or_a_header(channel):
+    prefix = installed(channel, "mxnet-cpp-dev", "mxnet-cpp-examples")
+    files = [*prefix.glob("bin/mxnet-example-*"), *prefix.glob("include/mxnet-cpp/*")]
+    for file in files:
+        assert bytes(cache_root()) not in file.read_bytes(), file
+    search_path = run("patchelf", "--print-rpath", prefix / "lib/libmxnet.so").stdout.strip()
+    assert search_path in ("$ORIGIN", "$ORIGIN/.")

@@ -1,0 +1,64 @@
+"""mxforge installed by pip carries all that a build needs."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from mxforge.project import project_root
+from support.commands import run
+from support.packages import NATIVE, packages_in
+from support.recipe import assert_finds_the_graph, render
+
+PIP_OFFLINE = ("--no-deps", "--no-index", "--no-build-isolation")
+
+
+def install(requirement, folder):
+    """Install into a virtual environment that borrows the tool environment's libraries."""
+    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", folder)
+    run(folder / "bin/python", "-m", "pip", "install", *PIP_OFFLINE, requirement)
+    return folder
+
+
+def root_of(venv):
+    script = "from mxforge.project import project_root; print(project_root())"
+    return Path(run(venv / "bin/python", "-c", script, cwd=venv).stdout.strip())
+
+
+@pytest.fixture(scope="module")
+def from_wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("from-wheel")
+    run(sys.executable, "-m", "pip", "wheel", *PIP_OFFLINE, "--wheel-dir", folder, project_root())
+    return install(next(folder.glob("*.whl")), folder / "venv")
+
+
+@pytest.fixture(scope="module")
+def from_git(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("from-git")
+    ignored = shutil.ignore_patterns(".git", "dist", ".*_cache")
+    repository = shutil.copytree(project_root(), folder / "repository", ignore=ignored)
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in (["init"], ["add", "."], ["commit", "-m", "Snapshot"]):
+        run(*git, *words)
+    return install(f"git+{repository.as_uri()}", folder / "venv")
+
+
+@pytest.mark.parametrize("route", ["from_wheel", "from_git"])
+def test_the_installed_recipe_finds_the_graph(request, tmp_path, route):
+    venv = request.getfixturevalue(route)
+    root = root_of(venv)
+    assert root.is_relative_to(venv)
+    assert "cuda11, mkl, prebuilt" in " ".join(
+        run(venv / "bin/mxforge", "build", "--help", cwd=tmp_path).stdout.split()
+    )
+    assert_finds_the_graph(render(recipe=root / "recipe", scratch=tmp_path))
+
+
+@pytest.mark.slow
+def test_it_builds_from_an_empty_folder(from_wheel, tmp_path):
+    # None of what ./run sets may be needed.
+    variables = dict.fromkeys(["CONDARC", "CONDA_BLD_PATH", "CONDA_PREFIX"])
+    result = run(from_wheel / "bin/mxforge", "build", cwd=tmp_path, env=variables)
+    assert set(packages_in(tmp_path / "dist")) == {*NATIVE, "mxnet"}
+    assert f"conda install -c {(tmp_path / 'dist').as_uri()}" in result.stdout

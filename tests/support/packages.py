@@ -1,0 +1,70 @@
+"""Building the packages, and looking inside them."""
+
+import atexit
+import json
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from conda_package_streaming.package_streaming import stream_conda_info
+
+from support.commands import mxforge
+from support.environments import create_environment
+
+NATIVE = ("libmxnet", "mxnet-cpp-dev", "mxnet-cpp-examples")
+
+
+@dataclass(frozen=True)
+class Package:
+    path: Path
+
+    @cached_property
+    def info(self):
+        """The contents of the package's info/ folder, by name."""
+        return {
+            member.name.removeprefix("info/"): archive.extractfile(member).read()
+            for archive, member in stream_conda_info(self.path)
+            if member.isfile()
+        }
+
+    @property
+    def index(self):
+        return json.loads(self.info["index.json"])
+
+    @property
+    def files(self):
+        return [entry["_path"] for entry in json.loads(self.info["paths.json"])["paths"]]
+
+
+def packages_in(channel):
+    """Map each name to its package, in a channel that holds one variant."""
+    return {path.name.rsplit("-", 2)[0]: Package(path) for path in channel.glob("*/*.conda")}
+
+
+@cache
+def scratch_root():
+    folder = Path(tempfile.mkdtemp(prefix="mxforge-tests-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def built_channel(*variants):
+    """Run `mxforge build`, package tests included, once per test run.
+
+    MXFORGE_TEST_CHANNELS names a folder that keeps the builds, for work on the tests themselves.
+    """
+    channel = Path(os.environ.get("MXFORGE_TEST_CHANNELS") or scratch_root()) / "-".join(variants)
+    if not (channel / "noarch/repodata.json").exists():
+        mxforge("build", *variants, "--output-folder", channel, env={"MXNET_SOURCE": None})
+    return channel
+
+
+@cache
+def installed(channel, *specs):
+    """Return a prefix with `specs` and a space in its path, made once per test run."""
+    prefix = Path(tempfile.mkdtemp(dir=scratch_root())) / "my env"
+    create_environment(prefix, *specs, channels=[channel.as_uri()])
+    return prefix
