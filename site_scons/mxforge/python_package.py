@@ -4,7 +4,6 @@ import base64
 import codecs
 import csv
 import hashlib
-import os
 import re
 import shutil
 import subprocess
@@ -133,18 +132,19 @@ def _copy_package(package: Path, destination: Path) -> None:
 
 def _apply(patch: Path, folder: Path, package: Path) -> None:
     text = read_text(patch, "patch", _MAX_PATCH_BYTES).replace("\r\n", "\n")
-    if not shutil.which("patch"):
+    program = shutil.which("patch")
+    if not program:
         raise MxforgeError(
             "found no `patch` program on PATH. Use ./run, or install conda-forge's package patch."
         )
     result = subprocess.run(
         [
-            *("patch", "--strip=1", "--fuzz=0", "--forward", "--batch"),
+            *(program, "--strip=1", "--fuzz=0", "--forward", "--batch"),
             *("--no-backup-if-mismatch", "--reject-file=-"),
         ],
         input=text.encode(),
         cwd=folder,
-        env={"PATH": os.environ["PATH"], "LC_ALL": "C"},
+        env={"LC_ALL": "C"},  # Several variables change what patch does and prints.
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )

@@ -1,0 +1,80 @@
+"""Prefixes laid out as conda would lay them out, around a staged package and the real library."""
+
+import functools
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from mxforge.python_package import patch_files, stage_python_package
+from support.commands import run
+from support.environments import shared_environment
+from support.makers import makers_package
+
+NO_VARIABLES = {
+    **dict.fromkeys(["PYTHONPATH", "LD_LIBRARY_PATH", "MXNET_LIBRARY_PATH", "MXNET_INCLUDE_PATH"]),
+    "OMP_NUM_THREADS": "1",
+}
+INSTALLER_FILES = ("pip", "wheel", "setuptools", "pkg_resources", "_distutils", "distutils")
+
+
+@dataclass(frozen=True)
+class Prefix:
+    path: Path
+
+    @property
+    def site_packages(self):
+        return next(self.path.glob("lib/python3*/site-packages"))
+
+    def python(self, *arguments, env=None, **options):
+        variables = {**NO_VARIABLES, **(env or {})}
+        return run(self.path / "bin/python", *arguments, env=variables, **options)
+
+
+def link_each(files, folder):
+    folder.mkdir(exist_ok=True)
+    for file in files:
+        (folder / file.name).symlink_to(file)
+
+
+@pytest.fixture(scope="session")
+def staged(tmp_path_factory):
+    """Return a function from a version to the site-packages staged from its wheel."""
+
+    @functools.cache
+    def stage(version):
+        package = makers_package({"1.7.0": "1.7.0-windows"}.get(version, version))
+        folder = tmp_path_factory.mktemp("staged") / "site-packages"
+        stage_python_package(package, patch_files(version), version, folder)
+        return folder
+
+    return stage
+
+
+@pytest.fixture(scope="session")
+def prefix_with(staged, tmp_path_factory):
+    """Return a function that makes a prefix with conda-forge's `specs`, less pip and setuptools."""
+
+    @functools.cache
+    def create(specs, version="1.9.1", library_from=None):
+        base = Prefix(shared_environment(*specs.split(), "requests", "setuptools"))
+        prefix = Prefix(tmp_path_factory.mktemp("prefix") / "with space")
+        base.python("-m", "venv", "--without-pip", prefix.path)
+        installed = base.site_packages.iterdir()
+        link_each(
+            (path for path in installed if not path.name.startswith(INSTALLER_FILES)),
+            prefix.site_packages,
+        )
+        shutil.copytree(staged(version), prefix.site_packages, dirs_exist_ok=True)
+        wheel = library_from or makers_package()
+        link_each(wheel.glob("*.so*"), prefix.path / "lib")
+        link_each(wheel.glob("include/*"), prefix.path / "include")
+        return prefix
+
+    return create
+
+
+@pytest.fixture(scope="session")
+def newest(prefix_with):
+    return prefix_with("python=3.13 numpy")
