@@ -1,6 +1,8 @@
 """Unpacking archives that may be damaged or hostile."""
 
+import lzma
 import stat
+import tarfile
 import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
@@ -36,3 +38,34 @@ def unpack_zip(archive: Path, destination: Path) -> None:
             contents.extractall(destination)
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise MxforgeError(f"{archive} is damaged ({error}). Download it again.") from None
+
+
+def unpack_tar(archive: Path, destination: Path) -> None:
+    """Unpack files, folders and inner links, refusing devices and names that leave `destination`.
+
+    Links that point outside are left out: source archives have strays that no build reads.
+    """
+    members = unpacked_bytes = 0
+
+    def admit(member: tarfile.TarInfo, folder: str) -> tarfile.TarInfo | None:
+        nonlocal members, unpacked_bytes
+        members += 1
+        unpacked_bytes += member.size
+        check_size(archive, members, unpacked_bytes)
+        try:
+            return tarfile.data_filter(member, folder)
+        except (tarfile.AbsoluteLinkError, tarfile.LinkOutsideDestinationError):
+            return None
+
+    try:
+        with tarfile.open(archive) as contents:
+            contents.extractall(destination, filter=admit)
+    except tarfile.FilterError as error:
+        raise MxforgeError(
+            f"{archive} holds '{error.tarinfo.name}', which is a device or lies outside the "
+            "archive's folder. Get the file again from its makers."
+        ) from None
+    except (tarfile.TarError, zlib.error, lzma.LZMAError, EOFError):
+        raise MxforgeError(
+            f"{archive} is damaged or is not a tar archive. Get it again, or unpack it yourself."
+        ) from None

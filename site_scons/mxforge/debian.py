@@ -1,0 +1,90 @@
+"""Debian's packages as plain files: no root, and the system's apt state is left alone."""
+
+import shutil
+import subprocess
+import tarfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from filelock import FileLock
+
+from mxforge.errors import MxforgeError
+from mxforge.files import write_if_changed
+from mxforge.project import cache_root
+
+SUITE = "bookworm"
+"""Debian 12, the last release with CUDA 11."""
+_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+_SYSTEM_HOOKS = ("Pre-Invoke", "Post-Invoke", "Post-Invoke-Success")
+
+
+def download(
+    packages: Sequence[str], into: Path, *, sources: bool = False, mirror: str | None = None
+) -> None:
+    """Put the packages' files in `into`. apt checks them against Debian's signed index."""
+    if not shutil.which("apt-get") or not _KEYRING.is_file():
+        raise MxforgeError(
+            f"getting {packages[0]} from Debian needs apt-get and {_KEYRING}, "
+            "which the package debian-archive-keyring has on Debian and Ubuntu."
+        )
+    state = cache_root() / "apt"
+    (state / "lists/partial").mkdir(parents=True, exist_ok=True)
+    with FileLock(state / "in-use.lock"):
+        apt = _private_apt(state, mirror or _system_mirror())
+        _run([*apt, "update", "--error-on=any"], state)
+    _run([*apt, *(("source", "--download-only") if sources else ("download",)), *packages], into)
+
+
+def unpack(package: Path, into: Path, place: Callable[[str], str | None]) -> None:
+    """Unpack the plain files of a .deb for whose path `place` returns a new one."""
+
+    def select(member: tarfile.TarInfo, destination: str) -> tarfile.TarInfo | None:
+        name = place(member.name.removeprefix("./")) if member.isfile() else None
+        return tarfile.data_filter(member.replace(name=name), destination) if name else None
+
+    with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", package], stdout=subprocess.PIPE) as deb:
+        try:
+            with tarfile.open(fileobj=deb.stdout, mode="r|", bufsize=2**16) as contents:
+                contents.extractall(into, filter=select)
+        except tarfile.TarError as error:
+            raise MxforgeError(f"{package} is damaged ({error}). Run this again.") from None
+
+
+def _private_apt(state: Path, mirror: str) -> list[str]:
+    """Return an apt-get command with lists of its own. The system's proxy settings still apply."""
+    write_if_changed(
+        state / "sources/debian.sources",
+        f"Types: deb deb-src\nURIs: {mirror}\nSuites: {SUITE}\nComponents: main non-free\n"
+        f"Architectures: amd64\nSigned-By: {_KEYRING}\nTargets: Packages Sources\n",
+    )
+    write_if_changed(
+        state / "no-hooks.conf", "".join(f"#clear APT::Update::{hook};\n" for hook in _SYSTEM_HOOKS)
+    )
+    settings = {
+        "Dir::Etc::SourceList": "/dev/null",
+        "Dir::Etc::SourceParts": state / "sources",
+        "Dir::State::Lists": state / "lists",
+        "Dir::State::Status": "/dev/null",
+        "Dir::Cache": state,
+        "Acquire::Retries": 3,
+    }
+    options = [f"--option={name}={value}" for name, value in settings.items()]
+    return ["apt-get", "--quiet", f"--config-file={state / 'no-hooks.conf'}", *options]
+
+
+def _system_mirror() -> str:
+    listing = _run(
+        ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"], None
+    )
+    rows = [line.split() for line in listing.splitlines()]
+    for _, address in sorted(rows, key=lambda row: row[0] != SUITE):
+        if address.rstrip("/").endswith("/debian"):
+            return address
+    raise MxforgeError("apt's sources name no mirror of Debian. Give one with --mirror URL.")
+
+
+def _run(command: Sequence[str], folder: Path | None) -> str:
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    if result.returncode != 0:
+        raise MxforgeError(f"{command[0]} failed: {result.stderr.strip()}")
+    return result.stdout

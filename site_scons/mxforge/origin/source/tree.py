@@ -1,0 +1,83 @@
+"""The layout of an MXNet 1.9 source tree. Nothing writes there."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from mxforge.files import files_under
+
+ONEDNN = Path("3rdparty/mkldnn")
+IM2REC = Path("tools/im2rec.cc")
+HEADER_FOLDERS = {
+    "mxnet": Path("include/mxnet"),
+    "nnvm": Path("3rdparty/tvm/nnvm/include/nnvm"),
+    "dmlc": Path("3rdparty/dmlc-core/include/dmlc"),
+    "dlpack": Path("3rdparty/dlpack/include/dlpack"),
+    "mshadow": Path("3rdparty/mshadow/mshadow"),
+}
+"""Where the public headers really are; the rest of include/ is links."""
+# In upstream's order. 3rdparty/mshadow looks redundant, but cast_storage-inl.h includes
+# "../../src/..." through it. 3rdparty/nvidia_cub must stay out: it clashes with CUDA 11's copy.
+INCLUDE_DIRS = tuple(
+    Path(folder)
+    for folder in (
+        *("include", "src", "3rdparty/tvm/nnvm/include", "3rdparty/tvm/include"),
+        *("3rdparty/dmlc-core/include", "3rdparty/dlpack/include", "3rdparty/mshadow"),
+    )
+)
+NNVM_FOLDERS = tuple(Path("3rdparty/tvm/nnvm/src", name) for name in ("c_api", "core", "pass"))
+_DMLC = Path("3rdparty/dmlc-core/src")
+# The rest of that folder is for HDFS, S3 and Azure.
+DMLC_IO_SOURCES = tuple(
+    _DMLC / "io" / f"{name}.cc"
+    for name in (
+        *("filesys", "indexed_recordio_split", "input_split_base"),
+        *("line_split", "local_filesys", "recordio_split"),
+    )
+)
+_INTGEMM_OPERATORS = Path("src/operator/contrib/intgemm")
+_HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Sorted paths, relative to the tree's root."""
+
+    mxnet: tuple[Path, ...]
+    cuda: tuple[Path, ...]
+    nnvm: tuple[Path, ...]
+    dmlc: tuple[Path, ...]
+
+
+def discover(root: Path) -> Sources:
+    own = [path for path in _files(root, Path("src")) if path.parent != _INTGEMM_OPERATORS]
+    nnvm = [path for folder in NNVM_FOLDERS for path in _files(root, folder)]
+    dmlc = [path for path in _files(root, _DMLC) if path.parent == _DMLC]
+    return Sources(
+        mxnet=tuple(path for path in own if path.suffix == ".cc"),
+        cuda=tuple(path for path in own if path.suffix == ".cu"),
+        nnvm=tuple(path for path in nnvm if path.suffix == ".cc"),
+        dmlc=(*(path for path in dmlc if path.suffix == ".cc"), *DMLC_IO_SOURCES),
+    )
+
+
+def public_headers(root: Path) -> dict[str, Path]:
+    return {
+        f"{name}/{header}": path
+        for name, folder in HEADER_FOLDERS.items()
+        for header, path in headers_under(root / folder).items()
+    }
+
+
+def headers_under(folder: Path) -> dict[str, Path]:
+    files = files_under(folder)
+    return {name: path for name, path in files.items() if path.suffix in _HEADER_SUFFIXES}
+
+
+def licenses(root: Path) -> tuple[Path, ...]:
+    paths = [root / name for name in ("LICENSE", "NOTICE", "DISCLAIMER", "DISCLAIMER-WIP")]
+    return tuple(path for path in paths if path.is_file())
+
+
+def _files(root: Path, folder: Path) -> list[Path]:
+    # Hidden files stay out: they are editors' locks, or the ._x.cc that macOS puts in archives.
+    return [folder / name for name in files_under(root / folder)]

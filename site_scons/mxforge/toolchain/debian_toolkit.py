@@ -1,0 +1,57 @@
+"""nvcc 11.8, which conda-forge lacks, from Debian's packages and laid out as NVIDIA does."""
+
+import sys
+import tempfile
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from mxforge import debian
+from mxforge.files import cached_folder
+from mxforge.project import cache_root
+
+PACKAGES = (
+    *("nvidia-cuda-toolkit", "nvidia-cuda-dev", "libnvvm4"),
+    *("libcub-dev", "libthrust-dev", "libcu++-dev"),
+)
+# Debian's folder, the files to take from it and their new folder. The 3 GB of static libraries
+# stay behind, and conda's cudatoolkit supplies the shared ones.
+_PLACES = (
+    ("usr/include/", "*", "include/"),
+    ("usr/bin/", "nvcc", None),
+    ("usr/bin/", "*", "bin/"),
+    ("usr/lib/nvidia-cuda-toolkit/bin/", "nvcc", "bin/"),
+    ("usr/lib/nvidia-cuda-toolkit/bin/", "crt/*", "bin/"),
+    ("usr/lib/nvidia-cuda-toolkit/bin/", "cicc", "nvvm/bin/"),
+    ("usr/lib/nvidia-cuda-toolkit/libdevice/", "*", "nvvm/libdevice/"),
+    ("usr/lib/x86_64-linux-gnu/", "libnvvm.so.*", "nvvm/lib64/"),
+    ("usr/lib/x86_64-linux-gnu/stubs/", "libcuda.so", "lib64/stubs/"),
+    ("usr/share/doc/", "*/copyright", "licenses/"),
+)
+_PROFILE = """\
+TOP = $(_HERE_)/..
+NVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice
+PATH += $(TOP)/nvvm/bin:$(_HERE_):
+INCLUDES += "-I$(TOP)/include" $(_SPACE_)
+"""
+
+
+def debian_toolkit(mirror: str | None = None) -> Path:
+    """Return a folder in the cache that serves as CUDA_HOME."""
+    return cached_folder(cache_root() / "cuda-11.8", lambda into: _assemble(into, mirror))
+
+
+def place(path: str) -> str | None:
+    for folder, pattern, new_folder in _PLACES:
+        name = path.removeprefix(folder)
+        if name != path and fnmatchcase(name, pattern):
+            return new_folder and new_folder + name
+    return None
+
+
+def _assemble(into: Path, mirror: str | None) -> None:
+    print("Getting CUDA 11.8 (870 MB, NVIDIA's licence) from Debian's non-free", file=sys.stderr)
+    with tempfile.TemporaryDirectory(dir=into) as downloads:
+        debian.download(PACKAGES, Path(downloads), mirror=mirror)
+        for package in Path(downloads).glob("*.deb"):
+            debian.unpack(package, into, place)
+    (into / "bin/nvcc.profile").write_text(_PROFILE)

@@ -1,0 +1,70 @@
+"""`env.Libmxnet()` from a source tree, and the target compile_commands.json."""
+
+import os
+from pathlib import Path
+
+from SCons.Script import Environment, GetLaunchDir
+
+from mxforge.files import write_if_changed
+from mxforge.origin.libmxnet import Libmxnet
+from mxforge.origin.source import plan
+from mxforge.origin.source.jobs import Job, compilation_database
+from mxforge.origin.source.onednn import OneDnn, plan_onednn
+from mxforge.origin.source.preflight import preflight
+from mxforge.origin.verify import check_library
+from mxforge.toolchain.definitions import expected_features
+
+
+def declare_libmxnet(env: Environment) -> Libmxnet:
+    config = env["CONFIG"]
+    build = preflight(config, env["SETTINGS"], os.environ)
+    onednn = plan_onednn(build, os.environ) if config.use_onednn else None
+    libmxnet = plan.describe(build, onednn)
+    jobs = plan.plan_jobs(build, onednn, libmxnet)
+    nodes = [node for job in jobs for node in env.Job(job)]
+    if onednn:
+        # CMake fills every core by itself, so the other jobs wait for it.
+        env.Requires(nodes, _declare_onednn(env, onednn))
+    _declare_database(env, jobs)
+    check = (libmxnet.library_dirs, config.release.version, expected_features(config))
+    env.Step(
+        "Checking that libmxnet loads",
+        [libmxnet.checked],
+        [libmxnet.library],
+        lambda: check_library(libmxnet.library, *check, libmxnet.checked),
+        inputs=check,
+    )
+    return libmxnet
+
+
+def _declare_onednn(env: Environment, onednn: OneDnn) -> object:
+    return env.Step(
+        "Building oneDNN",
+        [onednn.archive, *onednn.generated_headers.values()],
+        onednn.inputs(),
+        lambda: onednn.make(env.GetOption("num_jobs")),
+        inputs=onednn,
+    )
+
+
+def _declare_database(env: Environment, jobs: list[Job]) -> None:
+    database = Path(GetLaunchDir(), "compile_commands.json")
+    written = env.Step(
+        f"Writing {database}",
+        [database],
+        [],
+        lambda: write_if_changed(database, compilation_database(jobs)),
+    )
+    # Builds of every variant share this one file.
+    env.AlwaysBuild(written)
+    env.Alias(database.name, written)
+
+
+def generate(env: Environment) -> None:
+    env.Tool("jobs")
+    env.Tool("nvcc")
+    env.AddMethod(declare_libmxnet, "Libmxnet")
+
+
+def exists(env: Environment) -> bool:
+    return True

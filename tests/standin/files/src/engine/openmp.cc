@@ -1,0 +1,13 @@
+#if MXNET_USE_OPENMP
+#include <dmlc/omp.h>
+
+#include "standin.h"
+
+STANDIN_CHECK(openmp) {
+  int sum = 0;
+#pragma omp parallel num_threads(3) reduction(+ : sum)
+  sum += omp_get_thread_num() + 1;
+  out[0] = sum;
+  return 1;
+}
+#endif

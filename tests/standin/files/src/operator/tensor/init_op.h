@@ -1,0 +1,1 @@
+constexpr double kInitValue = 7;

@@ -1,0 +1,1 @@
+constexpr int kSumThreads = 32;
