@@ -18,6 +18,15 @@ def files(env: Environment, paths: Iterable[Path]) -> list[Any]:
     return [env.File(str(path).replace("$", "$$")) for path in paths]
 
 
+def _do_work(target: Any, source: Any, env: Environment) -> int:
+    try:
+        env["WORK"]()
+    except (MxforgeError, OSError) as error:
+        report(error)
+        return 1
+    return 0
+
+
 def step(
     env: Environment,
     label: str,
@@ -27,19 +36,12 @@ def step(
     inputs: object = None,
 ) -> Any:
     """Declare that `work` makes `targets`, atomically. It reruns if `repr(inputs)` changes."""
-
-    def action(target: Any, source: Any, env: Environment) -> int:
-        try:
-            work()
-        except (MxforgeError, OSError) as error:
-            report(error)
-            return 1
-        return 0
-
     nodes = env.Command(
         env.Files(targets),
         [*env.Files(sources), env.Value(repr(inputs))],
-        Action(action, strfunction=lambda target, source, env: label),
+        Action(_do_work, strfunction=lambda target, source, env: label),
+        # SCons would hash a closure's contents, which differ from run to run.
+        WORK=work,
     )
     # SCons deletes targets first, which would lose a good one to a failed step.
     env.Precious(nodes)

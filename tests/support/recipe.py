@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from unittest import mock
 
+import yaml
 from conda_build import api
 
 from mxforge.project import project_root
@@ -16,11 +17,14 @@ def render(*variant_files, scratch, recipe=None, variables=None, **values):
         str(project_root() / "variants" / f"{file}.yaml" if isinstance(file, str) else file)
         for file in variant_files
     ]
+    if values:
+        scratch.mkdir(exist_ok=True)
+        files.append(str(scratch / "values.yaml"))
+        Path(files[-1]).write_text(yaml.safe_dump({key: [value] for key, value in values.items()}))
     with mock.patch.dict(os.environ, variables or {}):
         rendered = api.render(
             str(recipe or project_root() / "recipe"),
             config=api.Config(croot=str(scratch), variant_config_files=files, verbose=False),
-            variants={key: [value] for key, value in values.items()},
             finalize=False,
             bypass_env_check=True,
         )
