@@ -48,7 +48,8 @@ def include_flags(generated=None):
 def link_flags():
     # The wheel expects libgomp and libquadmath of the system; the tool environment has both.
     folders = f"{makers_package()}:{Path(sys.prefix, 'lib')}"
-    return [f"-L{makers_package()}", "-lmxnet", f"-Wl,-rpath,{folders}", "-pthread"]
+    search = f"-Wl,-rpath,{folders},-rpath-link,{folders},--disable-new-dtags"
+    return [f"-L{makers_package()}", "-lmxnet", search, "-pthread"]
 
 
 def compile_program(sources, output, *flags, compiler="g++"):
@@ -57,3 +58,9 @@ def compile_program(sources, output, *flags, compiler="g++"):
     options = ("-std=c++11", "-O0", *flags, *include_flags())
     run(compiler, *options, *sources, "-o", output, *link_flags())
     return output
+
+
+def check_syntax(code, generated=None, *flags, compiler="g++"):
+    """Check that `code` compiles without a warning."""
+    options = ("-std=c++11", "-fsyntax-only", *WARNINGS, *flags, *include_flags(generated))
+    run(compiler, *options, "-x", "c++", "-", input=code)
