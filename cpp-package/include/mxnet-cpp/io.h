@@ -1,0 +1,111 @@
+/// \file
+/// Reading data in batches.
+#ifndef MXNET_CPP_IO_H_
+#define MXNET_CPP_IO_H_
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mxnet-cpp/base.h"
+#include "mxnet-cpp/internal/params.h"
+#include "mxnet-cpp/ndarray.h"
+
+namespace mxnet {
+namespace cpp {
+
+class DataBatch {
+ public:
+  NDArray data;
+  NDArray label;
+  int pad_num;  ///< How many samples at the end only fill up the batch.
+  std::vector<int> index;
+};
+
+/// A source of batches. Call Next() before reading each one.
+class DataIter {
+ public:
+  DataIter() = default;
+  DataIter(const DataIter&) = default;
+  DataIter& operator=(const DataIter&) = default;
+  virtual ~DataIter() {}
+
+  virtual void BeforeFirst() = 0;
+  virtual bool Next() = 0;
+  virtual NDArray GetData() = 0;
+  virtual NDArray GetLabel() = 0;
+  virtual int GetPadNum() = 0;
+  virtual std::vector<int> GetIndex() = 0;
+
+  DataBatch GetDataBatch() { return DataBatch{GetData(), GetLabel(), GetPadNum(), GetIndex()}; }
+  void Reset() { BeforeFirst(); }
+};
+
+/// The library's iterators by name, for programs that call the C API themselves.
+class MXDataIterMap {
+ public:
+  MXDataIterMap() {}
+  /// Throws for an unknown name.
+  DataIterCreator GetMXDataIterCreator(const std::string& name) const;
+};
+
+/// Owns an iterator handle.
+struct MXDataIterBlob {
+  MXDataIterBlob() : handle_(nullptr) {}
+  explicit MXDataIterBlob(DataIterHandle handle) : handle_(handle) {}
+  MXDataIterBlob(const MXDataIterBlob&) = delete;
+  MXDataIterBlob& operator=(const MXDataIterBlob&) = delete;
+  ~MXDataIterBlob() {
+    if (handle_) MXDataIterFree(handle_);
+  }
+
+  DataIterHandle handle_;
+};
+
+/// One of the library's iterators, such as "MNISTIter", "CSVIter" or "ImageRecordIter".
+///
+/// Copies share one iterator and its position. Later batches reuse the arrays of earlier ones.
+class MXDataIter : public DataIter {
+ public:
+  /// Throws for an unknown type.
+  explicit MXDataIter(const std::string& type);
+
+  template <typename T>
+  MXDataIter& SetParam(const std::string& name, const T& value) {
+    params_[name] = cpp_internal::ToText(value);
+    return *this;
+  }
+
+  /// Opens the data for this object and its copies, and returns another copy.
+  /// A parameter that no type of iterator knows gets a warning.
+  MXDataIter CreateDataIter();
+
+  void BeforeFirst() override;
+  bool Next() override;
+  NDArray GetData() override;
+  NDArray GetLabel() override;
+  int GetPadNum() override;
+  std::vector<int> GetIndex() override;
+
+ private:
+  struct State {
+    MXDataIterBlob blob;
+    bool on_batch = false;
+  };
+
+  DataIterHandle Opened() const;
+  DataIterHandle OnBatch() const;
+
+  std::string type_;
+  DataIterCreator creator_;
+  std::map<std::string, std::string> params_;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace cpp
+}  // namespace mxnet
+
+#include "mxnet-cpp/io.hpp"
+
+#endif  // MXNET_CPP_IO_H_

@@ -1,0 +1,422 @@
+// Definitions for ndarray.h.
+#ifndef MXNET_CPP_NDARRAY_HPP_
+#define MXNET_CPP_NDARRAY_HPP_
+
+#include "mxnet-cpp/internal/ops.h"
+#include "mxnet-cpp/ndarray.h"
+
+namespace mxnet {
+namespace cpp_internal {
+
+typedef std::vector<cpp::NDArray> Arrays;
+typedef std::map<std::string, cpp::NDArray> NamedArrays;
+
+enum DType { kFloat32 = 0, kFloat64 = 1, kFloat16 = 2, kInt64 = 6 };
+
+inline Handles HandlesOf(const Arrays& arrays) {
+  Handles handles;
+  handles.reserve(arrays.size());
+  for (const cpp::NDArray& array : arrays) handles.push_back(array.GetHandle());
+  return handles;
+}
+
+inline Arrays Adopt(const NDArrayHandle* handles, size_t count) {
+  Arrays arrays;
+  arrays.reserve(count);
+  for (size_t i = 0; i < count; ++i) arrays.push_back(cpp::NDArray(handles[i]));
+  return arrays;
+}
+
+// Runs an operator that has one output, into a new array.
+inline cpp::NDArray Compute(const OpInfo& op, const Handles& inputs,
+                            const Params& params = Params()) {
+  return cpp::NDArray(Invoke(op, ParamArrays(params), inputs)[0]);
+}
+
+inline cpp::NDArray NewArray(const std::vector<mx_uint>& shape, const cpp::Context& context,
+                             int dtype, mx_float value) {
+  cpp::NDArray array(shape, context, true, dtype);
+  return array = value;
+}
+
+// Waits, and returns the elements as floats, whatever the array's device and type.
+inline std::vector<mx_float> HostValues(const cpp::NDArray& array) {
+  std::vector<mx_float> values;
+  if (array.GetDType() == kFloat32) {
+    array.SyncCopyToCPU(&values);
+  } else {
+    Compute(FindOp("Cast"), {array.GetHandle()}, {{"dtype", "float32"}}).SyncCopyToCPU(&values);
+  }
+  return values;
+}
+
+inline void StoreLoaded(const Arrays& arrays, const Names& names, Arrays* list, NamedArrays* map) {
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    if (list) list->push_back(arrays[i]);
+    if (map && i < names.size()) (*map)[names[i]] = arrays[i];
+  }
+}
+
+inline void CheckFitsInFloats(const cpp::NDArray& array, const char* action) {
+  if (array.GetDType() == kFloat64 || array.GetDType() == kInt64) {
+    Fail(std::string(action) + ": a vector of floats is too small for an array of 64-bit elements");
+  }
+}
+
+}  // namespace cpp_internal
+
+namespace cpp {
+
+inline NDArray::NDArray() : blob_ptr_(std::make_shared<NDBlob>()) {
+  cpp_internal::Check(MXNDArrayCreateNone(&blob_ptr_->handle_), "cannot create an array");
+}
+
+inline NDArray::NDArray(const NDArrayHandle& handle) : blob_ptr_(std::make_shared<NDBlob>()) {
+  blob_ptr_->handle_ = handle;
+}
+
+inline NDArray::NDArray(const std::vector<mx_uint>& shape, const Context& context, bool delay_alloc,
+                        int dtype)
+    : NDArray(Shape(shape), context, delay_alloc, dtype) {}
+
+inline NDArray::NDArray(const Shape& shape, const Context& context, bool delay_alloc, int dtype)
+    : blob_ptr_(std::make_shared<NDBlob>()) {
+  if (MXNDArrayCreateEx(shape.data(), shape.ndim(), context.GetDeviceType(), context.GetDeviceId(),
+                        delay_alloc, dtype, &blob_ptr_->handle_) != 0) {
+    cpp_internal::FailWithLastError("cannot create an array of shape " +
+                                    cpp_internal::ToText(shape));
+  }
+}
+
+inline NDArray::NDArray(const mx_float* data, const Shape& shape, const Context& context)
+    : NDArray(shape, context, false) {
+  SyncCopyFromCPU(data, shape.Size());
+}
+
+inline NDArray::NDArray(const std::vector<mx_float>& data, const Shape& shape,
+                        const Context& context)
+    : NDArray(shape, context, false) {
+  SyncCopyFromCPU(data);
+}
+
+inline NDArray::NDArray(const mx_float* data, size_t size)
+    : NDArray(Shape(static_cast<index_t>(size)), Context::cpu(), false) {
+  SyncCopyFromCPU(data, size);
+}
+
+inline NDArray::NDArray(const std::vector<mx_float>& data) : NDArray(data.data(), data.size()) {}
+
+#define MXNETCPP_ARITHMETIC(SIGN, IN_PLACE, NAME)                                               \
+  inline NDArray NDArray::operator SIGN(mx_float scalar) const {                                \
+    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME "_scalar");               \
+    return cpp_internal::Compute(op, {GetHandle()}, {{"scalar", cpp_internal::ToText(scalar)}}); \
+  }                                                                                             \
+  inline NDArray NDArray::operator SIGN(const NDArray& other) const {                           \
+    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME);                         \
+    return cpp_internal::Compute(op, {GetHandle(), other.GetHandle()});                         \
+  }                                                                                             \
+  inline NDArray& NDArray::operator IN_PLACE(mx_float scalar) {                                 \
+    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME "_scalar");               \
+    const std::string text = cpp_internal::ToText(scalar);                                      \
+    cpp_internal::Invoke(op, cpp_internal::ParamArrays().Add("scalar", text.c_str()),           \
+                         {GetHandle()}, {GetHandle()});                                         \
+    return *this;                                                                               \
+  }                                                                                             \
+  inline NDArray& NDArray::operator IN_PLACE(const NDArray& other) {                            \
+    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME);                         \
+    cpp_internal::Invoke(op, {}, {GetHandle(), other.GetHandle()}, {GetHandle()});              \
+    return *this;                                                                               \
+  }
+
+MXNETCPP_ARITHMETIC(+, +=, "_plus")
+MXNETCPP_ARITHMETIC(-, -=, "_minus")
+MXNETCPP_ARITHMETIC(*, *=, "_mul")
+MXNETCPP_ARITHMETIC(/, /=, "_div")
+MXNETCPP_ARITHMETIC(%, %=, "_mod")
+#undef MXNETCPP_ARITHMETIC
+
+inline NDArray& NDArray::operator=(mx_float scalar) {
+  static const cpp_internal::OpInfo& op = cpp_internal::FindOp("_set_value");
+  const std::string text = cpp_internal::ToText(scalar);
+  cpp_internal::Invoke(op, cpp_internal::ParamArrays().Add("src", text.c_str()), {},
+                       {Filled("NDArray::operator=")});
+  return *this;
+}
+
+inline void NDArray::SyncCopyFromCPU(const mx_float* data, size_t size) {
+  CheckCopySize("NDArray::SyncCopyFromCPU", size);
+  if (size == 0) return;
+  if (data == nullptr) cpp_internal::Fail("NDArray::SyncCopyFromCPU: the data is a null pointer");
+  cpp_internal::Check(MXNDArraySyncCopyFromCPU(GetHandle(), data, size),
+                      "NDArray::SyncCopyFromCPU");
+}
+
+inline void NDArray::SyncCopyFromCPU(const std::vector<mx_float>& data) {
+  cpp_internal::CheckFitsInFloats(*this, "NDArray::SyncCopyFromCPU");
+  SyncCopyFromCPU(data.data(), data.size());
+}
+
+inline void NDArray::SyncCopyToCPU(mx_float* data, size_t size) const {
+  const char* const action = "NDArray::SyncCopyToCPU";
+  if (size == 0) size = Size();
+  CheckCopySize(action, size);
+  if (size == 0) return;
+  cpp_internal::Check(
+      MXNDArraySyncCopyToCPU(GetHandle(), &cpp_internal::Target(data, action), size), action);
+}
+
+inline void NDArray::SyncCopyToCPU(std::vector<mx_float>* data, size_t size) const {
+  const char* const action = "NDArray::SyncCopyToCPU";
+  if (size == 0) size = Size();
+  CheckCopySize(action, size);
+  cpp_internal::CheckFitsInFloats(*this, action);
+  cpp_internal::Target(data, action).resize(size);
+  SyncCopyToCPU(data->data(), size);
+}
+
+inline NDArray NDArray::CopyTo(NDArray* other) const {
+  static const cpp_internal::OpInfo& op = cpp_internal::FindOp("_copyto");
+  const NDArray& target = cpp_internal::Target(other, "NDArray::CopyTo");
+  cpp_internal::Invoke(op, {}, {GetHandle()}, {target.GetHandle()});
+  return target;
+}
+
+inline NDArray NDArray::Copy(const Context& context) const {
+  Filled("NDArray::Copy");
+  NDArray copy(GetShape(), context, true, GetDType());
+  return CopyTo(&copy);
+}
+
+inline NDArray NDArray::Slice(mx_uint begin, mx_uint end) const {
+  NDArrayHandle view = nullptr;
+  cpp_internal::Check(MXNDArraySlice(Filled("NDArray::Slice"), begin, end, &view),
+                      "NDArray::Slice");
+  return NDArray(view);
+}
+
+inline NDArray NDArray::Reshape(const Shape& new_shape) const {
+  std::vector<int> extents;
+  for (index_t i = 0; i < new_shape.ndim(); ++i) extents.push_back(static_cast<int>(new_shape[i]));
+  NDArrayHandle handle = nullptr;
+  const int status = MXNDArrayReshape(Filled("NDArray::Reshape"), static_cast<int>(extents.size()),
+                                      extents.data(), &handle);
+  const NDArray view(handle);
+  // The library would hand out a view of only the first elements.
+  if (status != 0 || view.Size() != Size()) {
+    cpp_internal::Fail("cannot reshape " + cpp_internal::ShapeText(GetShape()) + " to " +
+                       cpp_internal::ToText(new_shape) + ": " +
+                       (status != 0 ? MXGetLastError() : "the sizes differ"));
+  }
+  return view;
+}
+
+inline NDArray NDArray::ArgmaxChannel() const {
+  static const cpp_internal::OpInfo& op = cpp_internal::FindOp("argmax_channel");
+  return cpp_internal::Compute(op, {GetHandle()});
+}
+
+inline size_t NDArray::Offset(size_t h, size_t w) const { return h * ShapeOfRank(2)[1] + w; }
+
+inline size_t NDArray::Offset(size_t c, size_t h, size_t w) const {
+  const std::vector<mx_uint> shape = ShapeOfRank(3);
+  return (c * shape[1] + h) * shape[2] + w;
+}
+
+inline mx_float NDArray::At(size_t index) const {
+  ShapeOfRank(1);
+  return Element(index);
+}
+
+inline mx_float NDArray::At(size_t h, size_t w) const { return Element(Offset(h, w)); }
+
+inline mx_float NDArray::At(size_t c, size_t h, size_t w) const { return Element(Offset(c, h, w)); }
+
+inline const mx_float* NDArray::GetData() const {
+  if (GetDType() != cpp_internal::kFloat32) return nullptr;
+  WaitToRead();
+  void* data = nullptr;
+  cpp_internal::Check(MXNDArrayGetData(GetHandle(), &data), "NDArray::GetData");
+  return static_cast<const mx_float*>(data);
+}
+
+inline size_t NDArray::Size() const {
+  size_t size = 1;
+  for (mx_uint extent : GetShape()) size *= extent;
+  return size;
+}
+
+inline std::vector<mx_uint> NDArray::GetShape() const {
+  int rank = 0;
+  const int* extents = nullptr;
+  if (GetHandle() != nullptr) {
+    cpp_internal::Check(MXNDArrayGetShapeEx(GetHandle(), &rank, &extents), "NDArray::GetShape");
+  }
+  return rank > 0 ? std::vector<mx_uint>(extents, extents + rank) : std::vector<mx_uint>();
+}
+
+inline int NDArray::GetDType() const {
+  int dtype = -1;
+  if (GetHandle() != nullptr) {
+    cpp_internal::Check(MXNDArrayGetDType(GetHandle(), &dtype), "NDArray::GetDType");
+  }
+  return dtype;
+}
+
+inline Context NDArray::GetContext() const {
+  int type = 0;
+  int id = 0;
+  if (GetHandle() != nullptr) {
+    cpp_internal::Check(MXNDArrayGetContext(GetHandle(), &type, &id), "NDArray::GetContext");
+  }
+  // Shared memory (5) is outside DeviceType's range, and is CPU memory to its reader.
+  return Context(type > kCPUPinned ? kCPU : static_cast<DeviceType>(type), id);
+}
+
+inline void NDArray::WaitToRead() const {
+  if (GetHandle()) cpp_internal::Check(MXNDArrayWaitToRead(GetHandle()), "NDArray::WaitToRead");
+}
+
+inline void NDArray::WaitToWrite() const {
+  if (GetHandle()) cpp_internal::Check(MXNDArrayWaitToWrite(GetHandle()), "NDArray::WaitToWrite");
+}
+
+inline void NDArray::WaitAll() { cpp_internal::Check(MXNDArrayWaitAll(), "NDArray::WaitAll"); }
+
+inline void NDArray::SampleGaussian(mx_float mu, mx_float sigma, NDArray* out) {
+  using namespace cpp_internal;
+  const char* const action = "NDArray::SampleGaussian";
+  const Params params = {{"loc", ToText(mu)}, {"scale", ToText(sigma)}};
+  Invoke(FindOp("_random_normal"), ParamArrays(params), {}, {Target(out, action).Filled(action)});
+}
+
+inline void NDArray::SampleUniform(mx_float begin, mx_float end, NDArray* out) {
+  using namespace cpp_internal;
+  const char* const action = "NDArray::SampleUniform";
+  const Params params = {{"low", ToText(begin)}, {"high", ToText(end)}};
+  Invoke(FindOp("_random_uniform"), ParamArrays(params), {}, {Target(out, action).Filled(action)});
+}
+
+inline void NDArray::Load(const std::string& file_name, std::vector<NDArray>* array_list,
+                          std::map<std::string, NDArray>* array_map) {
+  using namespace cpp_internal;
+  mx_uint count = 0;
+  mx_uint name_count = 0;
+  NDArrayHandle* handles = nullptr;
+  const char** names = nullptr;
+  Check(MXNDArrayLoad(file_name.c_str(), &count, &handles, &name_count, &names),
+        "cannot load arrays from", file_name);
+  StoreLoaded(Adopt(handles, count), CopyNames(names, name_count), array_list, array_map);
+}
+
+inline std::map<std::string, NDArray> NDArray::LoadToMap(const std::string& file_name) {
+  std::map<std::string, NDArray> arrays;
+  Load(file_name, nullptr, &arrays);
+  return arrays;
+}
+
+inline std::vector<NDArray> NDArray::LoadToList(const std::string& file_name) {
+  std::vector<NDArray> arrays;
+  Load(file_name, &arrays);
+  return arrays;
+}
+
+inline void NDArray::LoadFromBuffer(const void* buffer, size_t size,
+                                    std::vector<NDArray>* array_list,
+                                    std::map<std::string, NDArray>* array_map) {
+  using namespace cpp_internal;
+  mx_uint count = 0;
+  mx_uint name_count = 0;
+  NDArrayHandle* handles = nullptr;
+  const char** names = nullptr;
+  Check(MXNDArrayLoadFromBuffer(buffer, size, &count, &handles, &name_count, &names),
+        "cannot load arrays from the buffer");
+  StoreLoaded(Adopt(handles, count), CopyNames(names, name_count), array_list, array_map);
+}
+
+inline std::map<std::string, NDArray> NDArray::LoadFromBufferToMap(const void* buffer,
+                                                                   size_t size) {
+  std::map<std::string, NDArray> arrays;
+  LoadFromBuffer(buffer, size, nullptr, &arrays);
+  return arrays;
+}
+
+inline std::vector<NDArray> NDArray::LoadFromBufferToList(const void* buffer, size_t size) {
+  std::vector<NDArray> arrays;
+  LoadFromBuffer(buffer, size, &arrays);
+  return arrays;
+}
+
+inline void NDArray::Save(const std::string& file_name,
+                          const std::map<std::string, NDArray>& array_map) {
+  cpp_internal::Handles handles;
+  std::vector<const char*> names;
+  for (const auto& entry : array_map) {
+    entry.second.WaitToRead();  // A queued error must surface before the old file is emptied.
+    names.push_back(entry.first.c_str());
+    handles.push_back(entry.second.GetHandle());
+  }
+  cpp_internal::Check(MXNDArraySave(file_name.c_str(), static_cast<mx_uint>(handles.size()),
+                                    handles.data(), names.data()),
+                      "cannot save arrays to", file_name);
+}
+
+inline void NDArray::Save(const std::string& file_name, const std::vector<NDArray>& array_list) {
+  for (const NDArray& array : array_list) array.WaitToRead();
+  cpp_internal::Handles handles = cpp_internal::HandlesOf(array_list);
+  cpp_internal::Check(MXNDArraySave(file_name.c_str(), static_cast<mx_uint>(handles.size()),
+                                    handles.data(), nullptr),
+                      "cannot save arrays to", file_name);
+}
+
+// The handle, for calls on which an empty array would crash the library.
+inline NDArrayHandle NDArray::Filled(const char* action) const {
+  if (cpp_internal::IsEmptyArray(GetHandle())) {
+    cpp_internal::Fail(std::string(action) + ": the NDArray is empty; give it a shape first");
+  }
+  return GetHandle();
+}
+
+inline std::vector<mx_uint> NDArray::ShapeOfRank(size_t rank) const {
+  std::vector<mx_uint> shape = GetShape();
+  if (shape.size() != rank) {
+    cpp_internal::Fail("cannot use " + std::to_string(rank) + " indices on an array of shape " +
+                       cpp_internal::ShapeText(shape));
+  }
+  return shape;
+}
+
+// Only the flat offset is checked: programs read shape (1,N,1) as At(0, 0, i).
+inline mx_float NDArray::Element(size_t offset) const {
+  using namespace cpp_internal;
+  if (offset >= Size()) {
+    Fail("NDArray::At: offset " + ToText(offset) + " is outside shape " + ShapeText(GetShape()));
+  }
+  if (GetContext().GetDeviceType() == kGPU) {
+    Fail("NDArray::At: the array is on a GPU; use Copy(Context::cpu()) first");
+  }
+  const mx_float* data = GetData();
+  if (data == nullptr) Fail("NDArray::At: dtype " + ToText(GetDType()) + " is not float32");
+  return data[offset];
+}
+
+inline void NDArray::CheckCopySize(const char* action, size_t size) const {
+  using namespace cpp_internal;
+  Filled(action);
+  if (size != Size()) {
+    Fail(action + (": cannot copy " + ToText(size)) + " elements, as shape " +
+         ShapeText(GetShape()) + " has " + ToText(Size()));
+  }
+}
+
+inline std::ostream& operator<<(std::ostream& out, const NDArray& array) {
+  if (array.GetDType() == -1) return out << "[]";
+  const std::vector<mx_float> values = cpp_internal::HostValues(array);
+  out << '[';
+  for (mx_float value : values) out << value << ", ";
+  return out << ']';
+}
+
+}  // namespace cpp
+}  // namespace mxnet
+
+#endif  // MXNET_CPP_NDARRAY_HPP_
