@@ -1,0 +1,44 @@
+# Nothing is uploaded unless someone starts this by hand. See docs/ci.md.
+name: Upload packages
+
+on:
+  workflow_dispatch:
+    inputs:
+      run:
+        description: The id of the successful run whose packages to upload
+        required: true
+      channel:
+        description: The user or organisation that owns the conda channel
+        required: true
+
+permissions:
+  actions: read
+
+jobs:
+  upload:
+    runs-on: ubuntu-latest
+    env:
+      RUN: ${{ inputs.run }}
+    steps:
+      - name: Fetch the packages, if their run passed
+        env:
+          GH_REPO: ${{ github.repository }}
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          test "$(gh run view "$RUN" --json conclusion --jq .conclusion)" = success
+          # A pull request's packages are a stranger's code.
+          test "$(gh run view "$RUN" --json event --jq .event)" != pull_request
+          gh run download "$RUN" --pattern 'packages-*' --pattern 'conda_pkgs*'
+          find . -name '*.zip' -execdir unzip -q -o {} ';'
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: upload
+          create-args: anaconda-client
+      - name: Upload
+        shell: bash -el {0}
+        env:
+          ANACONDA_API_TOKEN: ${{ secrets.ANACONDA_API_TOKEN }}
+          CHANNEL: ${{ inputs.channel }}
+        run: |
+          find . \( -name 'libmxnet-*.conda' -o -name 'mxnet-*.conda' \) -print0 |
+            xargs -0 anaconda upload --user "$CHANNEL" --skip-existing
