@@ -8,6 +8,7 @@ from pathlib import Path
 from mxforge.errors import MxforgeError
 from mxforge.files import replacing
 from mxforge.loader.formats import first_bytes, format_of, what_it_is_instead
+from mxforge.loader.options import add_library_dir_option
 from mxforge.opgen import (
     Registry,
     dump_registry,
@@ -40,14 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="JSON",
         help="where to save the registry, for machines that cannot load the library",
     )
-    parser.add_argument(
-        "--library-dir",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="DIR",
-        help="a folder with libraries that libmxnet needs; may be repeated",
-    )
+    add_library_dir_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -82,9 +76,6 @@ def _check_outputs(source: Path, outputs: Sequence[Path]) -> None:
 
 
 def _read(source: Path, library_dirs: Sequence[Path]) -> Registry:
-    for folder in library_dirs:
-        if not folder.is_dir():
-            raise MxforgeError(f"--library-dir {folder} is not a folder.")
     if format_of(source):
         return read_library(source, library_dirs)
     start = first_bytes(source, 256).lstrip(_BLANKS_AND_BYTE_ORDER_MARKS)

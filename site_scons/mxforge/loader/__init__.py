@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mxforge.loader.driver_stub import DRIVER, write_driver_stub
-from mxforge.loader.launch import Interpreter, ask
+from mxforge.loader.launch import Interpreter, LoadError, ask
 
 __all__ = [
     "DRIVER",
     "Interpreter",
     "LibraryInfo",
+    "LoadError",
     "ask",
     "dotted_version",
     "probe",

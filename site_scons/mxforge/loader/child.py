@@ -8,7 +8,7 @@ import ctypes
 import json
 import os
 import sys
-from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
+from ctypes import POINTER, byref, c_char_p, c_float, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -71,13 +71,39 @@ def operator(library: ctypes.CDLL, creator: int) -> dict[str, object]:
     }
 
 
+def blas(library: ctypes.CDLL) -> dict[str, str] | None:
+    """Say which file serves the library's matrix products, after running one."""
+    if not hasattr(library, "cblas_sgemm") or sys.platform == "win32":
+        return None
+    # MKL loads its kernels and its OpenMP runtime only when it is first used.
+    row_major, plain, one, zero = 101, 111, c_float(1), c_float(0)
+    a, b, product = c_float(6), c_float(7), c_float()
+    operands = (one, byref(a), 1, byref(b), 1, zero, byref(product), 1)
+    library.cblas_sgemm(row_major, plain, plain, 1, 1, 1, *operands)
+    if product.value != 42:
+        raise CallError(f"its BLAS says that 6 times 7 is {product.value}")
+    description = ""
+    file_and_more = (c_char_p * 4)()  # A Dl_info, whose first member is the file's name.
+    ctypes.CDLL(None).dladdr(library.cblas_sgemm, file_and_more)
+    file = os.fsdecode(file_and_more[0] or b"")
+    provider = ctypes.CDLL(file)
+    if hasattr(provider, "openblas_get_config"):
+        provider.openblas_get_config.restype = c_char_p
+        description = text(provider.openblas_get_config())
+    elif hasattr(provider, "MKL_Get_Version_String"):
+        buffer = ctypes.create_string_buffer(256)
+        provider.MKL_Get_Version_String(buffer, len(buffer) - 1)
+        description = text(buffer.value)
+    return {"file": file, "description": " ".join(description.split())}
+
+
 def mapped_files(_: ctypes.CDLL) -> list[str]:
     maps = Path("/proc/self/maps")
     rows = os.fsdecode(maps.read_bytes()).splitlines() if maps.exists() else []
     return sorted({row[row.index("/") :] for row in rows if "/" in row})
 
 
-QUESTIONS = {ask.__name__: ask for ask in (version, features, operators, mapped_files)}
+QUESTIONS = {ask.__name__: ask for ask in (version, features, operators, blas, mapped_files)}
 
 
 def answer(request: dict[str, Any]) -> dict[str, object]:

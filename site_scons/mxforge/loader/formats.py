@@ -1,5 +1,6 @@
 """Telling kinds of library apart by their first bytes."""
 
+import sys
 from enum import Enum
 from pathlib import Path
 
@@ -10,6 +11,9 @@ class Format(Enum):
     ELF = b"\x7fELF"
     PE = b"MZ"
     MACH_O = b"\xcf\xfa\xed\xfe"
+
+
+NATIVE_FORMAT = {"win32": Format.PE, "darwin": Format.MACH_O}.get(sys.platform, Format.ELF)
 
 
 def first_bytes(path: Path, count: int) -> bytes:

@@ -14,12 +14,11 @@ from typing import Any
 from mxforge.errors import MxforgeError
 from mxforge.loader.driver_stub import DRIVER, write_driver_stub
 from mxforge.loader.elf import read_linkage
-from mxforge.loader.formats import Format, format_of, library_format
+from mxforge.loader.formats import NATIVE_FORMAT, Format, format_of, library_format
 
 TIMEOUT_SECONDS = 300
 
 _CHILD = Path(__file__).with_name("child.py")
-_NATIVE = {"win32": Format.PE, "darwin": Format.MACH_O}.get(sys.platform, Format.ELF)
 _SYSTEMS = {Format.ELF: "Linux", Format.PE: "Windows", Format.MACH_O: "macOS"}
 _PATH_VARIABLES = {
     Format.ELF: "LD_LIBRARY_PATH",
@@ -69,7 +68,7 @@ def ask(
                 f"the loader cannot search {folder}, as its name holds '{os.pathsep}'. Rename it."
             )
     if interpreter is None:
-        if kind is not _NATIVE:
+        if kind is not NATIVE_FORMAT:
             raise MxforgeError(
                 f"{library} is a {_SYSTEMS[kind]} library, which this system cannot load. Run "
                 f"`mxforge op-header --save-registry` on {_SYSTEMS[kind]} and use that registry."
@@ -90,7 +89,7 @@ def ask(
 
 def _own_runtime_folders() -> list[Path]:
     is_conda = Path(sys.base_prefix, "conda-meta").is_dir()
-    folder = Path(sys.base_prefix, "Library/bin" if _NATIVE is Format.PE else "lib")
+    folder = Path(sys.base_prefix, "Library/bin" if NATIVE_FORMAT is Format.PE else "lib")
     return [folder] if is_conda and folder.is_dir() else []
 
 
@@ -120,7 +119,7 @@ def _run_child(
     request_file.write_text(json.dumps(request))
     # OpenBLAS starts a thread for each core as it loads, and nothing here computes.
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", **interpreter.environment}
-    variable = _PATH_VARIABLES[_NATIVE]
+    variable = _PATH_VARIABLES[NATIVE_FORMAT]
     environment[variable] = os.pathsep.join(filter(None, [*names, environment.get(variable)]))
     try:
         child = subprocess.run(
@@ -139,7 +138,8 @@ def _run_child(
             f"cannot start {interpreter.command[0]} to load {library}: {error.strerror}."
         ) from None
     if child.returncode != 0 or not answer_file.exists():
-        last_words = "".join(f"\n  {line}" for line in child.stderr.strip().splitlines()[-5:])
+        output = (child.stdout + child.stderr).strip()
+        last_words = "".join(f"\n  {line}" for line in output.splitlines()[-5:])
         raise MxforgeError(
             f"the process that loaded {library} {_ending(child.returncode)}.{last_words}"
         )

@@ -17,8 +17,8 @@ _KEYWORDS = """
     xor xor_eq
 """
 _USED_BY_WRAPPERS = """
-    Context Ints Into NDArray Operator Optional Result Shape Symbol int64_t mx_float none
-    symbol_name uint32_t uint64_t
+    Context Ints Into NDArray Operator Optional Result Shape Symbol int64_t into mx_float
+    none symbol_name uint32_t uint64_t
 """
 _RESERVED = frozenset((_KEYWORDS + _USED_BY_WRAPPERS).split())
 _COMMENT_WIDTH = 97

@@ -1,6 +1,7 @@
 """The functions of op_nd.h, which run at once on arrays."""
 
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from mxforge.opgen.cpp_text import identifier
 from mxforge.opgen.cpp_types import (
@@ -33,9 +34,12 @@ _SINGLES = {
 
 # The registry does not count outputs. These operators usually have several, or none.
 _LIST_RESULTS = """
-    SliceChannel amp_multicast moments reset_arrays
+    SliceChannel amp_multicast moments reset_arrays multi_*sgd*_update preloaded_multi_*
+    _contrib_MultiBoxTarget _contrib_bipartite_matching _contrib_box_encode _contrib_hawkesll
+    _contrib_calibrate_entropy _contrib_quantize* _contrib_requantize _contrib_dgl_csr_*
+    _contrib_dgl_graph_compact _contrib_dgl_subgraph _linalg_gelqf _linalg_slogdet _linalg_syevd
+    _sample_unique_zipfian
 """
-RETURNS_LIST = frozenset(_LIST_RESULTS.split())
 
 # Inputs that only some settings take, and that no `use_NAME` or `no_NAME` parameter announces.
 _UNUSED_BY_DEFAULT = {("LeakyReLU", "gamma"), ("_contrib_BilinearResize2D", "like")}
@@ -52,6 +56,12 @@ def ndarray_wrappers(registry: Registry) -> list[Wrapper]:
     ]
     check_distinct_names(wrappers)
     return sorted(wrappers, key=lambda wrapper: (wrapper.namespace, wrapper.name))
+
+
+def returns_list(operator: str) -> bool:
+    if operator == "_contrib_quantized_rnn":  # Alone in its family, it returns no range.
+        return False
+    return any(fnmatchcase(operator, pattern) for pattern in _LIST_RESULTS.split())
 
 
 def _place(operator: str) -> tuple[str, str] | None:

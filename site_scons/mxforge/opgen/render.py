@@ -7,7 +7,7 @@ import jinja2
 
 from mxforge.loader import dotted_version
 from mxforge.opgen.cpp_text import doc_comment
-from mxforge.opgen.ndarray_api import RETURNS_LIST, ndarray_wrappers
+from mxforge.opgen.ndarray_api import ndarray_wrappers, returns_list
 from mxforge.opgen.registry import Registry
 from mxforge.opgen.symbol_api import is_public, symbol_wrappers
 from mxforge.opgen.wrapper import Wrapper
@@ -23,7 +23,7 @@ def render_symbol_header(registry: Registry) -> str:
 def render_ndarray_header(registry: Registry) -> str:
     """Return the text of op_nd.h, which includes the op.h of the same registry."""
     wrappers = ndarray_wrappers(registry)
-    return _render("op_nd.h.jinja", registry, wrappers=wrappers, returns_list=RETURNS_LIST)
+    return _render("op_nd.h.jinja", registry, wrappers=wrappers, returns_list=returns_list)
 
 
 def _render(template: str, registry: Registry, **values: object) -> str:

@@ -1,0 +1,80 @@
+"""Turning facts into faults and warnings, each with its fix."""
+
+from mxforge.doctor.known_libraries import (
+    conda_forge_package,
+    install_spec,
+    is_driver,
+    is_in_makers_wheels,
+    is_system,
+)
+from mxforge.doctor.prefix import Prefix
+from mxforge.doctor.report import Dependency, Report, Status
+
+
+def diagnose_dependencies(report: Report, prefix: Prefix | None) -> None:
+    """Name each dependency's package, and add a fault for each that is broken."""
+    missing: dict[str, list[str]] = {}
+    for node in report.dependencies.walk():
+        node.package = _package(node, prefix)
+        if node.status is Status.MISSING:
+            missing.setdefault(_how_to_get(node, report, prefix), []).append(node.name)
+        elif node.status is Status.UNUSABLE:
+            source = f" It belongs to the package {node.package}." if node.package else ""
+            report.faults.append(f"{node.name} is unusable: {node.problem}{source}")
+    report.faults += [f"Missing: {', '.join(names)}. {fix}" for fix, names in missing.items()]
+
+
+def diagnose_runtimes(report: Report, prefix: Prefix | None) -> None:
+    """Add what is wrong even with a library that loads."""
+    if len(report.openmp) > 1:
+        report.faults.append(
+            f"Several OpenMP runtimes share the process: {', '.join(map(str, report.openmp))}. "
+            "They compete for the cores and can abort it. Keep one; with MKL, install "
+            "'_openmp_mutex=*=*llvm', which makes libgomp.so.1 a link to LLVM's runtime."
+        )
+    if prefix is None:
+        return
+    owner = prefix.owner(report.library)
+    promised = {"mkl", "openblas"}.intersection(owner.build.split("_") if owner else ())
+    if owner and promised and report.blas and report.blas.name.lower() not in promised:
+        report.faults.append(
+            f"The package {owner.package} is the build {owner.build}, but the BLAS in use is "
+            f"{report.blas.name}, from {report.blas.path}. Reinstall the package and its BLAS."
+        )
+    for node in report.dependencies.walk():
+        if node.status is not Status.FOUND or node.path is None or prefix.holds(node.path):
+            continue
+        outside = f"{node.name} comes from outside the prefix: {node.path}."
+        # A copy on this machine hides the damage, which another machine would show.
+        findings = report.faults if prefix.removed(node.name) else report.warnings
+        findings.append(f"{outside} {_how_to_get(node, report, prefix)}")
+    report.warnings += [
+        f"conda's record {path} cannot be read, so its package is unknown here."
+        for path in prefix.unreadable_records
+    ]
+
+
+def _package(node: Dependency, prefix: Prefix | None) -> str | None:
+    if node.status is Status.SYSTEM:
+        return None
+    installed = prefix and ((node.path and prefix.owner(node.path)) or prefix.removed(node.name))
+    return installed.package if installed else conda_forge_package(node.name)
+
+
+def _how_to_get(node: Dependency, report: Report, prefix: Prefix | None) -> str:
+    if is_driver(node.name):
+        return "It comes with NVIDIA's driver, not with a package: install that, or a CPU build."
+    if is_system(node.name):
+        return "It is part of the operating system; the library may be for another processor."
+    if prefix and (lost := prefix.removed(node.name)):
+        return (
+            f"It was removed from the prefix. Run: conda install --force-reinstall {lost.package}"
+        )
+    if prefix and (copy := prefix.present(node.name)):
+        return f"The prefix has {copy.path}; put its folder first on the loader's path."
+    if node.package:
+        spec = install_spec(node.package, (other.name for other in report.dependencies.walk()))
+        return f"Run: conda install -c conda-forge {spec}"
+    if is_in_makers_wheels(node.name):
+        return "It comes beside libmxnet in MXNet's wheel: install MXNet again."
+    return "No known package has it; name its folder with --library-dir."

@@ -1,0 +1,65 @@
+"""A report as people read it."""
+
+from rich.console import Console
+from rich.text import Text
+from rich.tree import Tree
+
+from mxforge.doctor.known_libraries import is_driver
+from mxforge.doctor.report import Dependency, Report
+
+_LOADS = {True: "yes", False: "no", None: "not tried on this system; nothing is missing"}
+
+
+def show(report: Report) -> None:
+    # Paths must stay whole for copying, so only the terminal may wrap a line.
+    console = Console(width=100_000)
+    for label, value in _facts(report).items():
+        console.print(Text.assemble((f"{label:<10}", "bold"), _printable(value)))
+    if any(node.is_broken for node in report.dependencies.walk()):
+        console.print()
+        console.print(_broken_branches(report.dependencies))
+    console.print()
+    for warning in report.warnings:
+        console.print(Text.assemble(("Warning: ", "bold yellow"), _printable(warning)))
+    for fault in report.faults:
+        console.print(Text.assemble(("Fault: ", "bold red"), _printable(fault)))
+    if not report.faults:
+        console.print(Text("No faults found.", "bold green"))
+
+
+def _facts(report: Report) -> dict[str, str]:
+    features = " ".join(name for name, is_on in (report.features or {}).items() if is_on)
+    blas = "none as a library of its own"
+    if report.blas:
+        blas = f"{report.blas.description or report.blas.name} ({report.blas.path})"
+    is_whole = not any(node.is_broken for node in report.dependencies.walk())
+    return {
+        "Library": f"{report.library} ({report.file_format})",
+        **({"Prefix": str(report.prefix)} if report.prefix else {}),
+        "Loads": _LOADS[report.loads],
+        "Version": report.version or "unknown",
+        "Features": "unknown" if report.features is None else features or "none",
+        "BLAS": blas if report.blas or is_whole else "not found",
+        "OpenMP": ", ".join(map(str, report.openmp)) or ("none" if is_whole else "not found"),
+        "GPU code": " ".join(report.gpu_architectures) or "none",
+    }
+
+
+def _broken_branches(node: Dependency) -> Tree:
+    label = Text(_printable(node.name))
+    if node.is_broken:
+        label.append(f"  {node.status}", "bold red")
+        if node.package:
+            label.append(f"  (package {_printable(node.package)})")
+        elif is_driver(node.name):
+            label.append("  (NVIDIA's driver)")
+    tree = Tree(label)
+    tree.children = [
+        _broken_branches(need) for need in node.needs if any(n.is_broken for n in need.walk())
+    ]
+    return tree
+
+
+def _printable(text: str) -> str:
+    """Escape what a file's name could use to steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

@@ -1,0 +1,62 @@
+"""What a Windows DLL imports, exports and says of itself, read without loading it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import lief
+
+from mxforge.errors import MxforgeError
+
+# MXGetVersion is `*out = MXNET_VERSION`, which on x86-64 is `mov dword [register], constant`.
+_STORE_OF_A_SMALL_CONSTANT = re.compile(rb"\xc7[\x00-\x03\x06\x07](..)\0\0", re.DOTALL)
+_VERSION_FUNCTION_BYTES = 64
+_PLAUSIBLE_VERSIONS = range(10000, 30000)
+
+
+@dataclass(frozen=True)
+class Dll:
+    machine: str
+    imports: dict[str, list[str]]
+    """The functions taken from each other DLL."""
+    exports: frozenset[str]
+    sections: dict[str, range]
+    mxnet_version: int | None
+
+
+def read_dll(path: Path) -> Dll:
+    lief.logging.disable()
+    config = lief.PE.ParserConfig()
+    config.parse_reloc = config.parse_rsrc = config.parse_signature = False
+    try:
+        binary = lief.PE.parse(path.read_bytes(), config)
+    except OSError as error:
+        raise MxforgeError(f"cannot read {path}: {error.strerror}.") from None
+    sections = {
+        _text(section.name): range(section.offset, section.offset + section.size)
+        for section in (binary.sections if binary else ())
+    }
+    size = path.stat().st_size
+    if binary is None or not sections or any(extent.stop > size for extent in sections.values()):
+        raise MxforgeError(f"{path} is cut off or damaged. Install or build it again.")
+    imports: dict[str, list[str]] = {}
+    for dll in binary.imports:
+        functions = [_text(entry.name) for entry in dll.entries if not entry.is_ordinal]
+        imports.setdefault(_text(dll.name), []).extend(functions)
+    table = binary.get_export()
+    exports = {_text(entry.name): entry.address for entry in table.entries} if table else {}
+    version = _version(binary, exports["MXGetVersion"]) if "MXGetVersion" in exports else None
+    return Dll(binary.header.machine.name, imports, frozenset(exports), sections, version)
+
+
+def _version(binary: lief.PE.Binary, address: int) -> int | None:
+    code = binary.get_content_from_virtual_address(
+        address, _VERSION_FUNCTION_BYTES, lief.Binary.VA_TYPES.RVA
+    )
+    constants = _STORE_OF_A_SMALL_CONSTANT.findall(bytes(code))
+    numbers = (int.from_bytes(constant, "little") for constant in constants)
+    return next((number for number in numbers if number in _PLAUSIBLE_VERSIONS), None)
+
+
+def _text(name: str | bytes) -> str:
+    return name if isinstance(name, str) else name.decode(errors="replace")
