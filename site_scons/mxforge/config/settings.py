@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mxforge.config.build_config import BuildConfig
 from mxforge.errors import MxforgeError
+from mxforge.platforms import NATIVE
 from mxforge.project import cache_root
 
 
@@ -52,6 +53,7 @@ def resolve_settings(
     relocatable: bool = False,
 ) -> Settings:
     """Take each setting from `arguments` or else `environment`. Paths are relative to `start`."""
+    _check_machine(config)
     paths: dict[str, Path] = {}
     where: dict[str, str] = {}
     for name, setting in SETTINGS.items():
@@ -65,6 +67,13 @@ def resolve_settings(
         _check_source(config, paths["source"], where["source"])
     variant_folder = cache_root() / "build" / f"{config.target_platform}_{config.flavour}"
     build_dir = paths.get("build_dir", variant_folder)
+    stage_dir = paths.get("stage_dir", build_dir / "stage")
+    for folder in (build_dir, stage_dir):
+        if "source" in paths and folder.is_relative_to(paths["source"]):
+            raise MxforgeError(
+                f"{folder} is inside the source tree ({where['source']}), which is never written "
+                "to. Choose another build_dir= or stage_dir=."
+            )
     return Settings(
         source=paths.get("source"),
         prefix=paths.get("prefix"),
@@ -72,10 +81,23 @@ def resolve_settings(
         cudnn_path=paths.get("cudnn_path"),
         mkl_root=paths.get("mkl_root"),
         build_dir=build_dir,
-        stage_dir=paths.get("stage_dir", build_dir / "stage"),
+        stage_dir=stage_dir,
         relocatable=relocatable,
         where=where,
     )
+
+
+def _check_machine(config: BuildConfig) -> None:
+    if config.platform.is_native:
+        return
+    target = f"target_platform={config.target_platform} ({config.where('target_platform')})"
+    if not config.platform.is_windows:
+        raise MxforgeError(f"{target} cannot be built on {NATIVE}. Add the win64 variant.")
+    if config.origin == "source":
+        raise MxforgeError(
+            f"{target} with origin=source ({config.where('origin')}) needs MSVC, which runs only "
+            "on Windows. Build it there, or add the prebuilt variant."
+        )
 
 
 def _check_source(config: BuildConfig, source: Path, label: str) -> None:
