@@ -23,14 +23,21 @@
 {% endfor %}
 {% if releases and not release and not faults %}
   {% set _ = faults.append("There is no MXNet for target_platform=%(target_platform)s, origin=%(origin)s, device=%(device)s, blas=%(blas)s. See releases.yaml." % value) %}
+  {% set _ = faults.extend(releases | selectattr("target_platform", "eq", value.target_platform) | selectattr("origin", "eq", value.origin) | map(attribute="limits", default="")) %}
 {% endif %}
 {% for key, text in asked.items() %}
   {% if options[key].get("cuda_only") and value.device == "cpu" and text != "false" %}
     {% set _ = faults.append("%s=%s needs CUDA. Use the cuda11 variant, or leave %s out." % (key, text, key)) %}
   {% elif release.get("fixed", {}).get(key, text) != text %}
-    {% set _ = faults.append("%s=%s cannot be honoured with origin=prebuilt. Build from source, or leave %s out." % (key, text, key)) %}
+    {% set reason = "on %(target_platform)s. %(limits)s Leave" % release if release.origin == "source" else "with origin=prebuilt. Build from source, or leave" %}
+    {% set _ = faults.append("%s=%s cannot be honoured %s %s out." % (key, text, reason, key)) %}
   {% endif %}
 {% endfor %}
+{% set is_windows = value.get("target_platform") == "win-64" %}
+{% set is_cross = is_windows and build_platform != "win-64" %}
+{% if is_cross and value.origin == "source" %}
+  {% set _ = faults.append("target_platform=win-64 with origin=source needs MSVC, which runs only on Windows. Build it there, or add the prebuilt variant.") %}
+{% endif %}
 {% set _ = value.update(release.get("fixed", {})) %}
 {# Jinja cannot raise, but it reports the name of a template that it does not find. #}
 {% if faults and "device" in environ %}
@@ -49,7 +56,7 @@
 {% set root = environ.get("MXFORGE_ROOT") or environ.get("FEEDSTOCK_ROOT") or ".." %}
 
 {% set libraries = ["mkl" if is_mkl else "libopenblas"] %}
-{% set _ = libraries.extend(["libgomp"] if value.get("use_openmp") == "true" else []) %}
+{% set _ = libraries.extend(["vcomp14" if is_windows else "libgomp"] if value.get("use_openmp") == "true" else []) %}
 {% set cuda_libraries = [] %}
 {% if is_cuda %}
   {% set _ = cuda_libraries.append("cudatoolkit %s.*" % value.cuda_version) %}
@@ -57,6 +64,10 @@
   {% set _ = cuda_libraries.extend(["nccl 2.*"] if value.use_nccl == "true" else []) %}
 {% endif %}
 {% set has_opencv = is_compiled and value.get("use_opencv") == "true" %}
+{# The variant's compiler keys describe Linux. #}
+{% set windows_compiler = "gxx_win-64 14.*" if is_cross else "vs2022_win-64" %}
+{% set on_windows = is_windows and not is_cross %}
+{% set install = "install.bat" if on_windows else "install.sh" %}
 
 package:
   name: mxnet-split
@@ -85,16 +96,20 @@ build:
 
 requirements:
   build:
+{% if is_windows %}
+    - {{ windows_compiler }}
+{% else %}
     - {{ compiler("c") }}
     - {{ compiler("cxx") }}
     - {{ stdlib("c") }}
+    - patchelf
+{% endif %}
     - python 3.13.*
     - pip
     - scons >=4.10,<5
     - filelock
     - jinja2
-    - patch
-    - patchelf
+    - {{ "m2-patch" if on_windows else "patch" }}
     - psutil
     - py-lief
     - pyyaml
@@ -116,7 +131,7 @@ requirements:
 
 outputs:
   - name: libmxnet
-    script: install.sh
+    script: {{ install }}
     build:
       number: {{ ranked_number }}
       string: {{ flavour }}_h{{ PKG_HASH }}_{{ ranked_number }}
@@ -128,8 +143,12 @@ outputs:
         - "*/libcuda.so.1"
     requirements:
       build:
+{% if not is_windows %}
         - {{ compiler("cxx") }}
         - {{ stdlib("c") }}
+{% elif is_compiled %}
+        - {{ windows_compiler }}
+{% endif %}
       host:
 {% for library in libraries + cuda_libraries %}
         - {{ library }}
@@ -141,6 +160,9 @@ outputs:
 {% if is_mkl %}
         - mkl {{ mkl }}.*
 {% endif %}
+{% for library in libraries if is_windows and library != "mkl" %}
+        - {{ library }}
+{% endfor %}
 {% for library in cuda_libraries %}
         - {{ library }}
 {% endfor %}
@@ -150,13 +172,24 @@ outputs:
         - libblas * *mkl
 {% endif %}
     test:
+{% if on_windows %}
+      requires:
+        - python
+{% endif %}
       files:
         - tests/
       commands:
+{% if on_windows %}
+        - python tests/libmxnet_dll.py
+{% elif is_cross %}
+        # No Windows program runs here, so this is a cross build's only package test.
+        - cd "$PREFIX/Library/bin" && ls libmxnet.dll openblas.dll vcomp140.dll
+{% else %}
         - bash tests/libmxnet.sh {{ value.get("blas") }}
+{% endif %}
 
   - name: mxnet
-    script: install.sh
+    script: {{ install }}
     build:
       noarch: python
       number: {{ build_number }}
@@ -167,6 +200,7 @@ outputs:
         - python >=3.10
         - numpy >=1.23,<3
         - requests
+{% if not is_cross %}
     test:
       requires:
         - libmxnet {{ version }} {{ flavour }}_*
@@ -178,10 +212,11 @@ outputs:
         - tests/
       commands:
         - pip check
-        - bash tests/with-driver.sh python tests/train.py
+        - {{ "" if is_windows else "bash tests/with-driver.sh " }}python tests/train.py
+{% endif %}
 
   - name: mxnet-cpp-dev
-    script: install.sh
+    script: {{ install }}
     build:
       number: {{ ranked_number }}
       string: {{ flavour }}_h{{ PKG_HASH }}_{{ ranked_number }}
@@ -197,17 +232,23 @@ outputs:
         # These own include/dmlc and include/dlpack too, in versions that MXNet's do not match.
         - dmlc <0a0
         - dlpack <0a0
+{% if not is_cross %}
     test:
       requires:
+{% if is_windows %}
+        - {{ windows_compiler }}
+{% else %}
         - {{ compiler("cxx") }}
         - {{ stdlib("c") }}
+{% endif %}
       files:
         - tests/
       commands:
-        - bash tests/mxnet-cpp-dev.sh
+        - {{ "call tests\\mxnet-cpp-dev.bat" if is_windows else "bash tests/mxnet-cpp-dev.sh" }}
+{% endif %}
 
   - name: mxnet-cpp-examples
-    script: install.sh
+    script: {{ install }}
     build:
       number: {{ ranked_number }}
       string: {{ flavour }}_h{{ PKG_HASH }}_{{ ranked_number }}
@@ -215,12 +256,17 @@ outputs:
         {{ hashed_keys | indent(8) }}
     requirements:
       build:
+{% if is_windows %}
+        - {{ windows_compiler }}
+{% else %}
         - {{ compiler("cxx") }}
         - {{ stdlib("c") }}
+{% endif %}
       host:
         - {{ pin_subpackage("libmxnet", exact=True) }}
       run:
         - {{ pin_subpackage("libmxnet", exact=True) }}
+{% if not is_cross %}
     test:
 {% if is_cuda %}
       requires:
@@ -229,7 +275,12 @@ outputs:
       files:
         - tests/
       commands:
+{% if is_windows %}
+        - mxnet-example-{{ "test_kvstore" if value.cpp_package == "upstream" else "mlp" }}
+{% else %}
         - bash tests/with-driver.sh bash tests/mxnet-cpp-examples.sh {{ value.get("cpp_package") }}
+{% endif %}
+{% endif %}
 
 about:
   home: https://mxnet.apache.org

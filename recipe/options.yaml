@@ -20,7 +20,7 @@ blas:
   default: openblas
 target_platform:
   help: The conda platform of the packages
-  choices: [linux-64]
+  choices: [linux-64, win-64]
   default: linux-64
 cpp_package:
   help: Whose C++ frontend and examples to package; upstream means the source tree's

@@ -1,7 +1,9 @@
 # What can be built. meta.yaml and the graph both read this, and refuse any other combination.
 #
-#   patches  a folder under patches/, applied to the Python package
-#   fixed    the values that a wheel's library has for the compiled-in options of options.yaml
+#   patches   a folder under patches/, applied to the Python package
+#   fixed     the values that the library has, whatever is asked, for options of options.yaml
+#   limits    why the row offers no more; refusals quote it
+#   registry  with `features`, what a library reports, saved for machines that cannot load it
 releases:
   - target_platform: linux-64
     origin: source
@@ -9,7 +11,7 @@ releases:
     blas: [openblas, mkl]
     version: 1.9.1
     patches: 1.9.1
-    archive:
+    archive: &release_archive
       url: https://archive.apache.org/dist/incubator/mxnet/1.9.1/apache-mxnet-src-1.9.1-incubating.tar.gz
       sha256: 11ea61328174d8c29b96f341977e03deb0bf4b0c37ace658f93e38d9eb8c9322
 
@@ -53,3 +55,37 @@ releases:
       use_cudnn: "true"
       use_nccl: "true"
       use_cuda_rtc: "true"
+
+  - target_platform: win-64
+    origin: prebuilt
+    devices: [cpu]
+    blas: [openblas]
+    limits: The makers' newest Windows wheel, 1.7.0, is for the CPU and OpenBLAS alone.
+    version: 1.7.0
+    patches: 1.7.0
+    wheel:
+      name: mxnet
+      version: 1.7.0.post2
+      platform_tag: win_amd64
+      sha256: 3a1e46a23b0106a718bfa54a75df49f889c63c8dba0751aed0a9989a775cdb3d
+    registry: windows/operators-1.7.0.generated.json
+    features: [BLAS_OPEN, LAPACK, OPENCV, OPENMP, SIGNAL_HANDLER]
+    fixed:
+      <<: *linux_wheel
+      use_onednn: "false"
+      use_sse: "false"
+
+  - target_platform: win-64
+    origin: source
+    devices: [cpu]
+    blas: [openblas, mkl]
+    limits: >-
+      With MSVC, MXNet 1.9.1 is built without SSE and F16C code, and mxforge builds neither oneDNN
+      nor CUDA, whose files are known to fail on the <random> header of MSVC 14.28.
+    version: 1.9.1
+    patches: 1.9.1
+    archive: *release_archive
+    fixed:
+      use_onednn: "false"
+      use_sse: "false"
+      use_f16c: "false"

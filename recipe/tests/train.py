@@ -6,7 +6,8 @@ from pathlib import Path
 import mxnet as mx
 import numpy as np
 
-assert Path(mx.base._LIB._name).samefile(Path(sys.prefix, "lib/libmxnet.so"))
+library = "Library/bin/libmxnet.dll" if sys.platform == "win32" else "lib/libmxnet.so"
+assert Path(mx.base._LIB._name).samefile(Path(sys.prefix, library))
 
 data = mx.nd.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 label = mx.nd.array([1, 3, -2, 0])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mxforge.files import files_under
+from mxforge.platforms import Platform
 from mxforge.project import project_root
 
 _GENERATED = ("mxnet-cpp/op.h", "mxnet-cpp/op_nd.h")
@@ -28,7 +29,7 @@ class Frontend:
         return [path for path in (self.symbol_header, self.ndarray_header) if path]
 
 
-def describe_frontend(upstream: Path | None, build_dir: Path) -> Frontend:
+def describe_frontend(upstream: Path | None, build_dir: Path, platform: Platform) -> Frontend:
     """Describe our cpp-package, or a source tree's if `upstream` names one."""
     package = upstream or project_root() / "cpp-package"
     generated = build_dir / "generated"
@@ -47,7 +48,7 @@ def describe_frontend(upstream: Path | None, build_dir: Path) -> Frontend:
         include_dirs=(generated, package / "include"),
         example_sources=files_under(package / "example"),
         examples={
-            build_dir / "bin" / f"mxnet-example-{source.stem}": source
+            build_dir / "bin" / f"mxnet-example-{source.stem}{platform.program_suffix}": source
             for source in sorted((package / "example").glob("*.cpp"))
         },
     )

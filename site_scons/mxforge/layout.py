@@ -7,33 +7,40 @@ from pathlib import Path
 from mxforge.files import files_under, replacing_folder
 from mxforge.frontend import Frontend
 from mxforge.origin.libmxnet import Libmxnet
+from mxforge.platforms import Platform
 from mxforge.project import project_root
 
 Files = Mapping[str, Path]
 """Each file's name in the prefix, and where it is now."""
 
 # Headers of MXNet that use a standard header without including it.
-_MISSING_INCLUDES = {"include/mxnet/c_predict_api.h": "stdint.h"}
+_MISSING_INCLUDES = {"c_predict_api.h": "stdint.h"}
 
 
 def native_packages(
-    libmxnet: Libmxnet, frontend: Frontend, consumer_files: Files
+    libmxnet: Libmxnet, frontend: Frontend, consumer_files: Files, platform: Platform
 ) -> dict[str, Files]:
     """The files of each package but `mxnet`, which is the Python package and nothing else."""
     julia = files_under(libmxnet.julia_package) if libmxnet.julia_package else {}
-    return {
+    importing = libmxnet.import_library
+    packages = {
         "libmxnet": {
-            f"lib/{libmxnet.library.name}": libmxnet.library,
+            platform.library: libmxnet.library,
             **{f"bin/{program.name}": program for program in libmxnet.programs},
         },
         "mxnet-cpp-dev": {
             **_within("include", {**libmxnet.headers, **frontend.headers}),
+            **(dict.fromkeys(platform.import_libraries, importing) if importing else {}),
             **consumer_files,
             **_within("share/mxnet/examples", frontend.example_sources),
             **_within("share/mxnet/julia", julia),
             "share/mxnet/operators.json": frontend.registry,
         },
         "mxnet-cpp-examples": {f"bin/{program.name}": program for program in frontend.examples},
+    }
+    return {
+        package: {platform.root + name: path for name, path in files.items()}
+        for package, files in packages.items()
     }
 
 
@@ -53,8 +60,8 @@ def stage(files: Files, folder: Path) -> None:
         for name, source in files.items():
             copy = scratch / name
             copy.parent.mkdir(parents=True, exist_ok=True)
-            if name in _MISSING_INCLUDES:
-                line = f"#include <{_MISSING_INCLUDES[name]}> /* added by mxforge */\n"
+            if copy.name in _MISSING_INCLUDES:
+                line = f"#include <{_MISSING_INCLUDES[copy.name]}> /* added by mxforge */\n"
                 copy.write_bytes(line.encode() + source.read_bytes())
             else:
                 shutil.copy(source, copy)

@@ -13,7 +13,7 @@ from mxforge.origin.libmxnet import Libmxnet
 
 def declare_frontend(env: Environment, libmxnet: Libmxnet) -> Frontend:
     upstream = libmxnet.cpp_package if env["CONFIG"].cpp_package == "upstream" else None
-    frontend = describe_frontend(upstream, env["SETTINGS"].build_dir)
+    frontend = describe_frontend(upstream, env["SETTINGS"].build_dir, env["CONFIG"].platform)
     _declare_headers(env, libmxnet, frontend)
     _declare_examples(env, libmxnet, frontend)
     return frontend
@@ -25,7 +25,10 @@ def _declare_headers(env: Environment, libmxnet: Libmxnet, frontend: Frontend) -
     ]
 
     def save_registry() -> None:
-        registry = opgen.read_library(libmxnet.library, libmxnet.library_dirs)
+        if libmxnet.saved_registry:
+            registry = opgen.load_registry(libmxnet.saved_registry)
+        else:
+            registry = opgen.read_library(libmxnet.library, libmxnet.library_dirs)
         write_if_changed(frontend.registry, opgen.dump_registry(registry))
 
     def declare_header(header: Path, render: Callable[[opgen.Registry], str]) -> None:
@@ -36,7 +39,7 @@ def _declare_headers(env: Environment, libmxnet: Libmxnet, frontend: Frontend) -
             lambda: write_if_changed(header, render(opgen.load_registry(frontend.registry))),
         )
 
-    sources = [libmxnet.library, libmxnet.checked, *generator]
+    sources = [libmxnet.saved_registry or libmxnet.library, libmxnet.checked, *generator]
     env.Step("Reading the operator registry", [frontend.registry], sources, save_registry)
     declare_header(frontend.symbol_header, opgen.render_symbol_header)
     if frontend.ndarray_header:
@@ -68,14 +71,16 @@ def _declare_examples(env: Environment, libmxnet: Libmxnet, frontend: Frontend) 
         ),
         LINKFLAGS=env.Words(link_flags),
     )
+    compiler_check = examples.ForWindows(libmxnet) if env["CONFIG"].platform.is_windows else []
     for program, source in frontend.examples.items():
         object_file = settings.build_dir / "examples" / f"{source.name}.o"
         compiled = examples.Object(env.Files([object_file]), env.Files([source]))
-        examples.Depends(compiled, env.Files([frontend.symbol_header]))
+        examples.Depends(compiled, [*env.Files([frontend.symbol_header]), *compiler_check])
         examples.Program(env.Files([program]), compiled)
 
 
 def generate(env: Environment) -> None:
+    env.Tool("windows_examples")
     env.AddMethod(declare_frontend, "Frontend")
 
 

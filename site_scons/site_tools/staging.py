@@ -15,7 +15,8 @@ from mxforge.origin.verify import recorded_features
 
 def declare_stage(env: Environment, libmxnet: Libmxnet, frontend: Frontend) -> list[Any]:
     stage_dir = env["SETTINGS"].stage_dir
-    folders = layout.native_packages(libmxnet, frontend, _declare_consumer_files(env, libmxnet))
+    consumer_files = _declare_consumer_files(env, libmxnet)
+    folders = layout.native_packages(libmxnet, frontend, consumer_files, env["CONFIG"].platform)
     folders["licenses"] = layout.license_files(libmxnet)
     staged = [
         env.Step(

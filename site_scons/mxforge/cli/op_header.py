@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from mxforge import wine
 from mxforge.errors import MxforgeError
 from mxforge.files import replacing
-from mxforge.loader.formats import first_bytes, format_of, what_it_is_instead
+from mxforge.loader.formats import Format, first_bytes, format_of, what_it_is_instead
 from mxforge.loader.options import add_library_dir_option
 from mxforge.opgen import (
     Registry,
@@ -41,6 +42,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="JSON",
         help="where to save the registry, for machines that cannot load the library",
     )
+    parser.add_argument(
+        "--wine",
+        action="store_true",
+        help="load a Windows DLL under Wine, with a Windows Python that is installed on first use",
+    )
     add_library_dir_option(parser)
 
 
@@ -52,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     ]
     outputs = [(path, render) for path, render in choices if path is not None]
     _check_outputs(arguments.source, [path for path, _ in outputs])
-    registry = _read(arguments.source, arguments.library_dir)
+    registry = _read(arguments.source, arguments.library_dir, arguments.wine)
     try:
         contents = {path: render(registry).encode() for path, render in outputs}
     except MxforgeError as error:
@@ -75,7 +81,11 @@ def _check_outputs(source: Path, outputs: Sequence[Path]) -> None:
         taken[path.resolve()] = "another output"
 
 
-def _read(source: Path, library_dirs: Sequence[Path]) -> Registry:
+def _read(source: Path, library_dirs: Sequence[Path], use_wine: bool) -> Registry:
+    if use_wine:
+        if format_of(source) is not Format.PE:
+            raise MxforgeError(f"{source} is not a Windows DLL. Leave out --wine.")
+        return read_library(source, library_dirs, interpreter=wine.python())
     if format_of(source):
         return read_library(source, library_dirs)
     start = first_bytes(source, 256).lstrip(_BLANKS_AND_BYTE_ORDER_MARKS)

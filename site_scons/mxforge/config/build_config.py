@@ -7,6 +7,7 @@ from typing import Any
 from mxforge.config.options import AUTO, SWITCH, Option, options
 from mxforge.config.releases import Release, releases
 from mxforge.errors import MxforgeError, suggest
+from mxforge.platforms import PLATFORMS, Platform
 
 _AXES = ("target_platform", "origin", "device", "blas")
 
@@ -54,6 +55,10 @@ class BuildConfig:
         return self.device != "cpu"
 
     @property
+    def platform(self) -> Platform:
+        return PLATFORMS[self.target_platform]
+
+    @property
     def flavour(self) -> str:
         """The start of the native packages' build string, such as cpu_openblas_prebuilt."""
         return f"{self.device}_{self.blas}_{self.origin}"
@@ -97,8 +102,10 @@ def _find_release(axes: Mapping[str, Choice]) -> Release:
         f"origin={release.origin} device={'|'.join(release.devices)} blas={'|'.join(release.blas)}"
         for release in on_platform
     )
+    limits = [row.limits for row in on_platform if row.origin == origin and row.limits]
     raise MxforgeError(
-        f"there is no MXNet for {', '.join(map(str, axes.values()))}. {platform} has: {offered}."
+        f"there is no MXNet for {', '.join(map(str, axes.values()))}. "
+        + " ".join([*limits, f"{platform} has: {offered}."])
     )
 
 
@@ -114,6 +121,11 @@ def _settle(
         return ""
     fixed = release.fixed.get(option.name)
     if choice and fixed is not None and choice.value != fixed:
+        if release.origin == "source":
+            raise MxforgeError(
+                f"{choice} cannot be honoured with {axes['target_platform']}. {release.limits} "
+                f"Leave {option.name} out."
+            )
         raise MxforgeError(
             f"{choice} cannot be honoured with {axes['origin']}: the makers' library has "
             f"{option.name}={fixed}. Build from source, or leave {option.name} out."

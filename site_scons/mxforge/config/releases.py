@@ -24,6 +24,9 @@ class Release:
     patches: str
     download: Archive | Wheel
     fixed: Mapping[str, str]
+    limits: str = ""
+    registry: str = ""
+    features: tuple[str, ...] = ()
 
 
 @cache
@@ -38,6 +41,9 @@ def releases() -> tuple[Release, ...]:
             patches=row["patches"],
             download=Wheel(**row["wheel"]) if "wheel" in row else Archive(**row["archive"]),
             fixed=row.get("fixed", {}),
+            limits=row.get("limits", ""),
+            registry=row.get("registry", ""),
+            features=tuple(row.get("features", ())),
         )
         for row in load_table("releases.yaml")["releases"]
     )

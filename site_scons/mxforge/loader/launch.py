@@ -72,6 +72,7 @@ def ask(
             raise MxforgeError(
                 f"{library} is a {_SYSTEMS[kind]} library, which this system cannot load. Run "
                 f"`mxforge op-header --save-registry` on {_SYSTEMS[kind]} and use that registry."
+                + (" Or give op-header the flag --wine." if kind is Format.PE else "")
             )
         interpreter = _own_interpreter()
         if borrow_runtimes:

@@ -23,5 +23,9 @@ class Libmxnet:
     licenses: tuple[Path, ...]
     programs: tuple[Path, ...] = ()
     """Targets that belong in bin/."""
+    import_library: Path | None = None
+    """What Windows programs link to."""
+    saved_registry: Path | None = None
+    """The library's operators, if this machine cannot load it to ask."""
     cpp_package: Path | None = None
     julia_package: Path | None = None

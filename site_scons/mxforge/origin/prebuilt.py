@@ -40,7 +40,8 @@ def describe(config: BuildConfig, settings: Settings, package: Path, blas: Path)
         library_dirs=tuple(dict.fromkeys(library_dirs)),
         headers=files_under(package / "include"),
         include_dirs=(package / "include",),
-        definitions=_definitions(config),
+        # The makers' compiler was GCC 4.8.
+        definitions={**header_definitions(config), "_GLIBCXX_USE_CXX11_ABI": "0"},
         python_package=package,
         licenses=tuple(files_under(project_root() / "recipe/wheel-licenses").values()),
     )
@@ -84,7 +85,7 @@ def relink(original: Path, library: Path, blas: Path, search_path: Sequence[Path
                 raise MxforgeError(f"patchelf could not edit {original}: {result.stderr.strip()}")
 
 
-def _definitions(config: BuildConfig) -> dict[str, str]:
+def header_definitions(config: BuildConfig) -> dict[str, str]:
     switches = {
         # The makers compiled against OpenBLAS, whichever library serves those calls now.
         "MSHADOW_USE_CBLAS": True,
@@ -98,7 +99,5 @@ def _definitions(config: BuildConfig) -> dict[str, str]:
         "MXNET_USE_MKLDNN": config.use_onednn,
         "DMLC_MODERN_THREAD_LOCAL": False,
         "DMLC_LOG_STACK_TRACE_SIZE": False,
-        # Their compiler was GCC 4.8.
-        "_GLIBCXX_USE_CXX11_ABI": False,
     }
     return {name: str(int(is_on)) for name, is_on in switches.items()}

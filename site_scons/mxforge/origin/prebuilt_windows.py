@@ -1,0 +1,91 @@
+"""libmxnet from the makers' Windows wheel, moved onto the DLLs of a conda prefix."""
+
+import json
+import struct
+from collections.abc import Sequence
+from pathlib import Path
+
+from mxforge.config import BuildConfig, Settings
+from mxforge.config.releases import Release
+from mxforge.errors import MxforgeError
+from mxforge.files import files_under, write_if_changed
+from mxforge.origin import prebuilt
+from mxforge.origin.libmxnet import Libmxnet
+from mxforge.project import project_root
+
+# The wheel's OpenBLAS brings three DLLs of an old MinGW, two under names that conda-forge's own.
+_BUNDLED_BLAS = b"libopenblas.dll"
+_BLAS = b"openblas.dll"
+_PACKAGES = {_BLAS.decode(): "libopenblas", "vcomp140.dll": "vcomp14"}
+_LICENSES = (
+    "windows/NOTICE",
+    *(f"wheel-licenses/{name}" for name in ("Apache-2.0", "BSD-3-Clause", "libtiff")),
+)
+_PE_HEADER_POINTER, _CHECKSUM_IN_PE_HEADER = 0x3C, 88
+
+
+def describe(config: BuildConfig, settings: Settings, package: Path) -> Libmxnet:
+    """Describe the library that `relink` will make of the wheel's `package` folder."""
+    recipe = project_root() / "recipe"
+    headers = files_under(package / "include")
+    return Libmxnet(
+        library=settings.build_dir / config.platform.library,
+        import_library=package / "libmxnet.lib",
+        saved_registry=None if config.platform.is_native else recipe / config.release.registry,
+        checked=settings.build_dir / "features.json",
+        library_dirs=(_dll_folder(settings),),
+        # The wheel has oneDNN's headers, though its library was built without oneDNN.
+        headers={name: path for name, path in headers.items() if not name.startswith("mkldnn/")},
+        include_dirs=(package / "include",),
+        definitions=prebuilt.header_definitions(config),
+        python_package=package,
+        licenses=tuple(recipe / name for name in _LICENSES),
+    )
+
+
+def relink(original: Path, library: Path) -> None:
+    """Copy the wheel's DLL, so that it imports conda-forge's OpenBLAS."""
+    image = bytearray(original.read_bytes())
+    old = _BUNDLED_BLAS + b"\0"
+    if image.count(old) != 1:
+        raise MxforgeError(f"{original} does not import {_BUNDLED_BLAS.decode()} exactly once.")
+    # The new name is the shorter, so nothing else in the file moves.
+    image = image.replace(old, _BLAS.ljust(len(old), b"\0"))
+    (header,) = struct.unpack_from("<I", image, _PE_HEADER_POINTER)
+    struct.pack_into("<I", image, header + _CHECKSUM_IN_PE_HEADER, 0)  # Zero means none.
+    write_if_changed(library, bytes(image))
+
+
+def check_imports(
+    library: Path, library_dirs: Sequence[Path], release: Release, record: Path
+) -> None:
+    """Check all that can be without loading `library`, and list its saved features in `record`."""
+    # LIEF takes a while to import, and only this step needs it.
+    from mxforge.doctor.pe import read_dll
+    from mxforge.doctor.pe_tree import pe_tree
+    from mxforge.doctor.report import Status
+
+    faults = [
+        node.problem or f"{node.name} is missing."
+        for node in pe_tree(library, read_dll(library), library_dirs).walk()
+        if node.status in (Status.MISSING, Status.UNUSABLE)
+    ]
+    if faults:
+        raise MxforgeError(
+            f"{library} would not load with the DLLs of {library_dirs[0]}: {' '.join(faults)} "
+            f"Install conda-forge's {' and '.join(_PACKAGES.values())} there again."
+        )
+    write_if_changed(record, json.dumps(sorted(release.features)) + "\n")
+
+
+def _dll_folder(settings: Settings) -> Path:
+    folder = settings.prefix / "Library/bin" if settings.prefix else None
+    missing = [name for name in _PACKAGES if not (folder and (folder / name).is_file())]
+    if missing or not folder:
+        raise MxforgeError(
+            f"the Windows library needs {' and '.join(missing)}, which the prefix "
+            f"({settings.prefix or 'none given'}) lacks. Name a win-64 environment with "
+            "prefix=DIR; this makes one: micromamba create --platform win-64 -c conda-forge "
+            f"-p DIR {' '.join(_PACKAGES.values())}"
+        )
+    return folder

@@ -1,0 +1,85 @@
+"""Running Windows programs on Linux, in a Wine prefix of mxforge's own."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from mxforge.errors import MxforgeError
+from mxforge.files import cached_folder
+from mxforge.loader import Interpreter
+from mxforge.project import cache_root
+
+_OVERRIDES = (
+    # Otherwise Wine offers to download Mono and Gecko, and adds entries to the user's menus.
+    "mscoree,mshtml,winemenubuilder.exe=",
+    # A crash would wait in the debugger, and Python's WMI queries crash Wine 8.
+    "winedbg.exe,wbemprox=",
+    # Windows has no OpenMP runtime of its own, so Wine's would hide a missing one.
+    "vcomp140=n",
+    # Wine's C runtime lacks functions that NumPy 2 calls. conda's ucrt package has the real one.
+    "ucrtbase=n,b",
+)
+_PYTHON = ("python=3.13", "vcomp14")
+
+
+def variables() -> dict[str, str]:
+    """Return the environment variables for `wine`, after setting up its prefix on first use."""
+    if not shutil.which("wine"):
+        raise MxforgeError(
+            "found no wine on PATH. Install it; on Debian: apt-get install wine wine64"
+        )
+    return _variables_for(cached_folder(cache_root() / "wine/prefix", _set_up))
+
+
+def python() -> Interpreter:
+    """Return conda-forge's Python for Windows, with Microsoft's runtimes, as Wine runs it."""
+    environment = variables()
+    prefix = cached_folder(cache_root() / "wine/python", _install_python) / "env"
+    return Interpreter(("wine", prefix / "python.exe"), environment)
+
+
+def _variables_for(prefix: Path) -> dict[str, str]:
+    return {
+        "WINEPREFIX": str(prefix),
+        "WINEARCH": "win64",
+        "WINEDEBUG": "-all",
+        "WINEDLLOVERRIDES": ";".join(_OVERRIDES),
+        "WINEPATH": "",
+    }
+
+
+def _set_up(prefix: Path) -> None:
+    environment = {**_variables_for(prefix), "DISPLAY": "", "WAYLAND_DISPLAY": ""}
+    _run(["wine", "winecfg", "-v", "win10"], environment)
+    # The server saves the registry as it ends, which must be before the folder moves.
+    _run(["wineserver", "--wait"], environment)
+
+
+def _install_python(folder: Path) -> None:
+    client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if not client:
+        raise MxforgeError("found no conda client on PATH to install Python for Windows with.")
+    _run(
+        [
+            *(client, "create", "--yes", "--prefix", str(folder / "env")),
+            *("--override-channels", "--channel", "conda-forge", *_PYTHON),
+        ],
+        {"CONDA_SUBDIR": "win-64", "CONDA_OVERRIDE_WIN": "10"},
+    )
+
+
+def _run(command: Sequence[str], environment: Mapping[str, str]) -> None:
+    result = subprocess.run(
+        command,
+        env={**os.environ, **environment},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
+    if result.returncode != 0:
+        last_words = "".join(f"\n  {line}" for line in result.stdout.splitlines()[-5:])
+        raise MxforgeError(f"`{' '.join(command[:2])}` failed.{last_words}")
