@@ -53,5 +53,6 @@ c_stdlib_version:
 
 mkl:
   - "2025"
+# The newest with which MXNet 1.9.1 is known to compile.
 libopencv:
-  - "4"
+  - "4.9"
