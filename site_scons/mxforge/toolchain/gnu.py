@@ -132,6 +132,8 @@ def link_command(
         *(flag for flag in compiler.link_flags if not _RPATH.fullmatch(flag)),
         *(("-shared", f"-Wl,-soname,{soname}") if soname else ("-Wl,--allow-shlib-undefined",)),
         *([] if config.debug else ["-Wl,--strip-all"]),
+        # The local symbols name nvcc's temporary files.
+        *(["-Wl,--discard-all"] if config.debug and config.use_cuda else []),
         *("-Wl,--as-needed", "-Wl,--disable-new-dtags"),
         # -Wl would split a path at its commas.
         *(("-Xlinker", f"-rpath={':'.join(rpath)}") if rpath else ()),

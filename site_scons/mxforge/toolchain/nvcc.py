@@ -1,5 +1,6 @@
-"""The CUDA toolkit, and nvcc's command lines. Callers add the source file and `-o FILE`."""
+"""The CUDA toolkit, and nvcc's command lines. Callers add `-o FILE`."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,10 @@ from mxforge.toolchain.programs import output_of
 GET_TOOLKIT = 'export CUDA_HOME="$(./run tools/get-cuda-toolkit)"'
 UNSAFE_IN_PATHS = '$`"\\,'
 """nvcc splits its arguments at commas, and hands them to a shell."""
+UNIT_HEADER = Path(__file__).with_name("cuda_unit.h")
+# MXNet's public headers raise these dozens of times in every file: a sign change, a stray
+# semicolon and a needless const.
+_MUTED_WARNINGS = (68, 381, 815)
 _DEFINITIONS = {
     "_FORCE_INLINES": "1",
     # Both would warn in every file that they prefer C++14.
@@ -105,9 +110,21 @@ def compile_command(
         "-O0" if config.debug else "-O3",
         "-Xfatbin=-compress-all",
         *gencode_flags(architectures),
+        *(f"-Xcudafe=--diag_suppress={number}" for number in _MUTED_WARNINGS),
         *(f"-Xcompiler={_for_host(flag)}" for flag in host_flags),
         "-c",
     ]
+
+
+def source_words(toolkit: Toolkit, source: Path) -> list[str]:
+    """Name the file, so that its code is the same at any time and in any folder."""
+    unit = f"mxforge_{hashlib.sha256(bytes(source)).hexdigest()[:16]}"
+    words = ["-include", str(UNIT_HEADER), f"-DMXFORGE_CUDA_UNIT={unit}"]
+    # Private names also hold a checksum of the absolute path. This override is undocumented, so
+    # it goes only to the toolkit on which it is tested.
+    if toolkit.version == (11, 8):
+        words += [f"-X{stage}=--orig_src_path_name={unit}" for stage in ("cicc", "cudafe")]
+    return [*words, str(source)]
 
 
 def _for_host(flag: str) -> str:

@@ -127,7 +127,7 @@ def _probe_nvcc(machine: Machine, config: BuildConfig, settings: Settings) -> No
     toolkit, compiler = machine.toolkit, machine.compiler
     if not toolkit:
         return
-    for folder in (settings.build_dir, toolkit.home, *machine.include_dirs):
+    for folder in (settings.build_dir, toolkit.home, nvcc.UNIT_HEADER, *machine.include_dirs):
         if unsafe := set(str(folder)) & set(nvcc.UNSAFE_IN_PATHS):
             raise MxforgeError(
                 f"nvcc cannot handle the {' '.join(sorted(unsafe))} in {folder}. Rename it."
@@ -138,7 +138,7 @@ def _probe_nvcc(machine: Machine, config: BuildConfig, settings: Settings) -> No
     _probe(
         settings,
         {"probe.cu": _CUDA_PROBE},
-        [[*command, "probe.cu"]],
+        [[*command, *nvcc.source_words(toolkit, Path("probe.cu"))]],
         identity=(compiler.version, toolkit.build),
         explain=lambda reason: (
             f"nvcc {toolkit.build} does not work with the host compiler {compiler.command[0]}, "

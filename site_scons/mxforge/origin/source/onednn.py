@@ -77,11 +77,13 @@ def plan_onednn(build: Build, environment: Mapping[str, str]) -> OneDnn:
         # Its own -Werror trips over the warnings of newer compilers.
         "-w",
     ]
+    # CMake copies these into a build file, where both Make and Ninja expand dollar signs.
+    quoted_flags = shlex.join(flags).replace("$", "$$")
     variables = {
         "CMAKE_BUILD_TYPE": "Debug" if config.debug else "Release",
         "CMAKE_CXX_COMPILER": compiler.command[0],
-        "CMAKE_C_FLAGS": shlex.join(flags),
-        "CMAKE_CXX_FLAGS": shlex.join(flags),
+        "CMAKE_C_FLAGS": quoted_flags,
+        "CMAKE_CXX_FLAGS": quoted_flags,
         "CMAKE_POSITION_INDEPENDENT_CODE": "ON",
         # CMake 4 refuses the old minimum version that oneDNN 2 declares.
         "CMAKE_POLICY_VERSION_MINIMUM": "3.5",

@@ -73,10 +73,11 @@ def _compile(
     versions = [machine.compiler.version]
     if preprocessing.outside_dirs:
         versions.append(machine.headers_digest())
-    if cuda and machine.toolkit:
-        versions.append(machine.toolkit.build)
+    toolkit = machine.toolkit if cuda else None
+    if toolkit:
+        versions.append(toolkit.build)
         command = nvcc.compile_command(
-            machine.toolkit, machine.architectures, machine.compiler, config, preprocessing
+            toolkit, machine.architectures, machine.compiler, config, preprocessing
         )
     else:
         command = gnu.compile_command(machine.compiler, config, preprocessing)
@@ -90,7 +91,7 @@ def _compile(
         Job(
             kind="cuda" if cuda else "c++",
             name=str(source),
-            command=(*command, str(source)),
+            command=(*command, *(nvcc.source_words(toolkit, source) if toolkit else [str(source)])),
             folder=build.root,
             inputs=(build.root / source,),
             output=object_path(build_dir, source),

@@ -75,7 +75,7 @@ def headers_under(folder: Path) -> dict[str, Path]:
 
 def licenses(root: Path) -> tuple[Path, ...]:
     paths = [root / name for name in ("LICENSE", "NOTICE", "DISCLAIMER", "DISCLAIMER-WIP")]
-    return tuple(path for path in paths if path.is_file())
+    return (*(path for path in paths if path.is_file()), *files_under(root / "licenses").values())
 
 
 def _files(root: Path, folder: Path) -> list[Path]:

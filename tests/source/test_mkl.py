@@ -1,0 +1,23 @@
+"""MKL from outside the prefix, in a debug build with the other switches the unusual way."""
+
+import lief
+import pytest
+
+from standin import CPU_RESULTS, build, run_checks, shared_tree
+from support.environments import shared_environment
+
+
+@pytest.mark.debian
+def test_mklroot_in_a_debug_build_without_openmp(tmp_path):
+    tree, mkl = shared_tree(real_sources=True), shared_environment("mkl-devel 2025.*")
+    switches = ["debug=true", "use_openmp=false", "use_f16c=true"]
+    build(tree, tmp_path, "variant=mkl", *switches, "libmxnet", env={"MKLROOT": mkl})
+
+    library = tmp_path / "lib/libmxnet.so"
+    assert run_checks(library) == {k: v for k, v in CPU_RESULTS.items() if k != "openmp"}
+    elf = lief.parse(library)
+    assert [name for name in elf.libraries if "mkl" in name or "blas" in name or "omp" in name] == [
+        "libmkl_rt.so.2"
+    ]
+    assert elf.has_section(".debug_info")
+    assert not [folder for folder in (tree, tmp_path) if bytes(folder) in library.read_bytes()]

@@ -1,0 +1,71 @@
+"""`conda build` of the stand-in. Its packages are examined here and then thrown away."""
+
+import lief
+import pytest
+
+from mxforge.project import project_root
+from mxforge.toolchain.debian_toolkit import debian_toolkit
+from standin import CPU_RESULTS, run_checks, shared_tree
+from standin.builds import CLEAN
+from standin.checks import CUDA_RESULTS, OPENCV_RESULTS
+from standin.cuda import gpu_code, run_cuda_checks
+from support.commands import run
+from support.environments import create_environment
+from support.packages import NATIVE, packages_in
+
+pytestmark = pytest.mark.slow
+
+
+def build_and_install(folder, variants, flavour, blas, **variables):
+    channel, prefix = folder / "channel", folder / "my env"
+    run(
+        *("conda", "build", "recipe"),
+        *(word for name in variants for word in ("-m", f"variants/{name}.yaml")),
+        # The recipe's own tests need real operators.
+        *("--no-test", "--zstd-compression-level", "1"),
+        *("--output-folder", channel, "--croot", folder / "work"),
+        cwd=project_root(),
+        env={**CLEAN, "MXNET_SOURCE": shared_tree(real_sources=True), **variables},
+    )
+    packages = packages_in(channel)
+    assert set(packages) == {*NATIVE, "mxnet"}
+    assert all(packages[name].index["build"].startswith(f"{flavour}_h") for name in NATIVE)
+    assert sorted(packages["libmxnet"].files) == ["bin/im2rec", "lib/libmxnet.so"]
+    assert {"include/mxnet-cpp/op.h", "include/dmlc/base.h"} <= set(packages["mxnet-cpp-dev"].files)
+    assert "site-packages/mxnet/__init__.py" in packages["mxnet"].files
+    assert packages["mxnet-cpp-examples"].files
+
+    driver = {"CONDA_OVERRIDE_CUDA": "11.8"}
+    create_environment(prefix, "libmxnet", channels=[channel.as_uri()], env=driver)
+    library = prefix / "lib/libmxnet.so"
+    elf = lief.parse(library)
+    assert [name for name in elf.libraries if "mkl" in name or "openblas" in name] == [blas]
+    assert elf[lief.ELF.DynamicEntry.TAG.RPATH].rpath in ("$ORIGIN", "$ORIGIN/.")
+    assert bytes(folder) not in library.read_bytes()
+    assert run(prefix / "bin/im2rec").stdout.startswith("Usage")
+    return library
+
+
+@pytest.mark.parametrize(
+    ("variants", "flavour", "blas"),
+    [
+        (["cpu"], "cpu_openblas_source", "libopenblas.so.0"),
+        (["cpu", "mkl"], "cpu_mkl_source", "libmkl_rt.so.2"),
+    ],
+    ids=["openblas", "mkl"],
+)
+def test_cpu(tmp_path, variants, flavour, blas):
+    library = build_and_install(tmp_path, variants, flavour, blas)
+    assert run_checks(library) == CPU_RESULTS | OPENCV_RESULTS
+
+
+def test_cuda11(tmp_path):
+    library = build_and_install(
+        tmp_path,
+        ["cuda11"],
+        "cuda11_openblas_source",
+        "libopenblas.so.0",
+        CUDA_HOME=debian_toolkit(),
+    )
+    assert gpu_code(library) == {f"sm_{n}.cubin" for n in (50, 60, 70, 80, 86)} | {"sm_86.ptx"}
+    assert run_cuda_checks(library, tmp_path) == CPU_RESULTS | OPENCV_RESULTS | CUDA_RESULTS
