@@ -1,7 +1,12 @@
 #!/usr/bin/env bash
 set -euo pipefail
 
+# With workers, the graph adds their slots to the processors.
+[ -n "${DISTCC_HOSTS:-}" ] || export SCONSFLAGS="-j $CPU_COUNT"
+target=install
+[ -z "${MXFORGE_SHARD:-}" ] || target=objects
+
 # Paths in MXNET_SOURCE and its kin are relative to where the user started.
 cd "${MXFORGE_START:-$SRC_DIR}"
-scons -Q -C "$SRC_DIR" -j "$CPU_COUNT" variant=conda-build \
-  prefix="$PREFIX" build_dir="$SRC_DIR/build" stage_dir="$SRC_DIR/stage" install
+scons -Q -C "$SRC_DIR" variant=conda-build \
+  prefix="$PREFIX" build_dir="$SRC_DIR/build" stage_dir="$SRC_DIR/stage" "$target"

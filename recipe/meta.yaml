@@ -93,6 +93,9 @@ build:
 {% for name in environ if name in ["MXNET_SOURCE", "CUDA_HOME", "CUDA_PATH", "CUDNN_PATH", "MKLROOT", "MXFORGE_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "PIP_CONFIG_FILE", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_CERT", "PIP_CLIENT_CERT", "PIP_PROXY", "PIP_TRUSTED_HOST", "PIP_DEFAULT_TIMEOUT"] %}
     - {{ name }}
 {% endfor %}
+{% for name in environ if name in ["MXFORGE_MEMORY", "MXFORGE_PCH", "MXFORGE_NVCC_THREADS", "MXFORGE_CCACHE", "MXFORGE_SHARD"] or name.startswith(("CCACHE_", "DISTCC_")) %}
+    - {{ name }}
+{% endfor %}
 
 requirements:
   build:
@@ -114,6 +117,9 @@ requirements:
     - py-lief
     - pyyaml
     - rich
+{% if is_compiled %}
+    - ccache >=4.8
+{% endif %}
 {% if is_compiled and value.use_onednn == "true" %}
     - cmake
     - ninja
@@ -141,6 +147,10 @@ outputs:
       detect_binary_files_with_prefix: false
       missing_dso_whitelist:
         - "*/libcuda.so.1"
+{% if is_windows %}
+        # vcomp14 has it in small letters, and conda-build minds the case where Windows does not.
+        - "*/VCOMP140.DLL"
+{% endif %}
     requirements:
       build:
 {% if not is_windows %}

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import psutil
 from SCons.Script import Action, DefaultEnvironment, Environment, SetOption
 
 from mxforge.errors import MxforgeError, report
+from mxforge.speed.memory import processors
 
 
 def files(env: Environment, paths: Iterable[Path]) -> list[Any]:
@@ -90,7 +90,7 @@ def generate(env: Environment) -> None:
     build_dir.mkdir(parents=True, exist_ok=True)
     env.SConsignFile(str(build_dir / "signatures").replace("$", "$$"))
     env.Decider("content-timestamp")
-    SetOption("num_jobs", len(psutil.Process().cpu_affinity()))
+    SetOption("num_jobs", processors())
 
 
 def exists(env: Environment) -> bool:

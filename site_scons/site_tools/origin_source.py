@@ -21,7 +21,7 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
     onednn = plan_onednn(build, os.environ) if config.use_onednn else None
     libmxnet = plan.describe(build, onednn)
     jobs = plan.plan_jobs(build, onednn, libmxnet)
-    nodes = [node for job in jobs for node in env.Job(job)]
+    nodes = env.Jobs(build, jobs, list(onednn.generated_headers.values()) if onednn else [])
     if onednn:
         # CMake fills every core by itself, so the other jobs wait for it.
         env.Requires(nodes, _declare_onednn(env, onednn))
@@ -62,7 +62,6 @@ def _declare_database(env: Environment, jobs: list[Job]) -> None:
 
 def generate(env: Environment) -> None:
     env.Tool("jobs")
-    env.Tool("nvcc")
     env.AddMethod(declare_libmxnet, "Libmxnet")
 
 

@@ -114,12 +114,12 @@ def test_switches_reach_the_code_and_spare_the_third_party_files(first, rebuild,
 
 def test_it_resumes_after_ctrl_c_and_a_kill_and_gives_the_same_bytes(first, tmp_path):
     place = (shared_tree(), tmp_path)
-    before_ctrl_c = stop_after("Compiling src/libinfo.cc", signal.SIGINT, *place)
-    before_kill = stop_after("nn/fully_connected.cc", signal.SIGKILL, *place)
+    before_ctrl_c = stop_after("nn/fully_connected.cc", signal.SIGINT, *place)
+    before_kill = stop_after("Compiling src/libinfo.cc", signal.SIGKILL, *place)
     rest = compiled(build(*place, "libmxnet"))
 
-    assert before_ctrl_c & before_kill <= {"src/libinfo.cc"}
-    assert (before_ctrl_c | before_kill) & rest <= {"src/operator/nn/fully_connected.cc"}
+    assert before_ctrl_c & before_kill <= {"src/operator/nn/fully_connected.cc"}
+    assert (before_ctrl_c | before_kill) & rest <= {"src/libinfo.cc"}
     assert (tmp_path / LIBRARY).read_bytes() == first.bytes
 
 

@@ -19,4 +19,4 @@ def build(tree, build_dir, *words, env=None, **options):
 
 def compiled(result):
     """Return the tree's files that a run compiled."""
-    return set(re.findall(r"^Compiling (\S+)$", result.stdout, re.MULTILINE))
+    return set(re.findall(r"^Compiling (\S+) (?:on \S+ )?\[", result.stdout, re.MULTILINE))

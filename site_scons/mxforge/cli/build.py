@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mxforge.config import resolve
 from mxforge.config.settings import resolve_settings
+from mxforge.config.speed import Shard, parse_shard
 from mxforge.config.variants import known_variants, read_variants
 from mxforge.packages import channel, conda_build
 from mxforge.project import cache_root, project_root
@@ -33,8 +34,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="the channel to add the packages to (default: dist)",
     )
+    parser.add_argument(
+        "--shard",
+        type=_shard,
+        metavar="I/N",
+        help="compile share I of N into the compiler cache, and package nothing",
+    )
     parser.add_argument("--no-test", action="store_true", help="skip the package tests")
     parser.add_argument("-v", "--verbose", action="store_true", help="print conda-build's output")
+
+
+def _shard(text: str) -> Shard:
+    try:
+        return parse_shard(text)
+    except ValueError as fix:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a shard. {fix}") from None
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -42,9 +56,11 @@ def run(arguments: argparse.Namespace) -> int:
     variant = read_variants(arguments.variants, start)
     config = resolve(variant.choices)
     # The graph will read the same variables, but only after conda has installed for a minute.
-    resolve_settings(config, {}, os.environ, start)
+    asked = {"shard": str(arguments.shard or "")}
+    shard = resolve_settings(config, asked, os.environ, start).speed.shard
     destination = arguments.output_folder.resolve()
-    channel.check_writable(destination)
+    if not shard:
+        channel.check_writable(destination)
 
     root = conda_build.build_root()
     root.mkdir(parents=True, exist_ok=True)
@@ -58,7 +74,14 @@ def run(arguments: argparse.Namespace) -> int:
         title = f"MXNet {config.release.version}, {config.flavour}, {config.target_platform}"
         print(f"Building {title}. Log: {log}", file=sys.stderr)
         variables = {"MXFORGE_ROOT": str(project_root()), "PWD": str(start)}
+        if shard:
+            # With --build-only conda-build leaves its work folder, so that goes into the scratch.
+            command += ["--build-only", "--croot", str(Path(scratch, "root"))]
+            variables["MXFORGE_SHARD"] = str(shard)
         conda_build.run_logged(command, variables, log, arguments.verbose)
+        if shard:
+            print(f"Shard {shard} is in the cache. Build without --shard to make the packages.")
+            return 0
         packages = channel.publish(Path(scratch), destination)
 
     print(*packages, sep="\n")

@@ -11,6 +11,7 @@ from mxforge.config.variants import known_variants, read_variants
 from mxforge.errors import MxforgeError, suggest
 
 TARGETS = {
+    "objects": "The compiled files of a source build, or one shard's share of them",
     "libmxnet": "The library, checked to load",
     "op.h": "The generated operator wrappers",
     "examples": "The compiled examples (the default)",
@@ -50,7 +51,13 @@ def parse_arguments(
         if key in options()
     ]
     config = resolve(choices)
-    return config, resolve_settings(config, arguments, environment, start, relocatable=in_recipe)
+    settings = resolve_settings(config, arguments, environment, start, relocatable=in_recipe)
+    if settings.speed.shard and list(targets) != ["objects"]:
+        raise MxforgeError(
+            f"shard {settings.speed.shard} ({settings.where['shard']}) compiles too little to "
+            "link. Ask for the target `objects` alone, or leave the shard out."
+        )
+    return config, settings
 
 
 def help_text() -> str:

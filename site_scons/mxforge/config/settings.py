@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mxforge.config.build_config import BuildConfig
+from mxforge.config.speed import Speed, parse_speed
 from mxforge.errors import MxforgeError
 from mxforge.platforms import NATIVE
 from mxforge.project import cache_root
@@ -15,6 +16,7 @@ class Setting:
     help: str
     variables: tuple[str, ...] = ()
     """Environment variables to fall back on, first one first."""
+    is_path: bool = True
 
 
 SETTINGS = {
@@ -27,6 +29,32 @@ SETTINGS = {
     "mkl_root": Setting("MKL, if it is not in the prefix", ("MKLROOT",)),
     "build_dir": Setting("Where to build; by default a folder per variant in the cache"),
     "stage_dir": Setting("Where `install` puts one folder per package; by default in build_dir"),
+    "memory": Setting(
+        "The most memory to use, such as 12G; by default 90% of what is free",
+        ("MXFORGE_MEMORY",),
+        is_path=False,
+    ),
+    "pch": Setting("Whether to precompile headers; default true", ("MXFORGE_PCH",), is_path=False),
+    "nvcc_threads": Setting(
+        "How many architectures one nvcc compiles at once; default 1",
+        ("MXFORGE_NVCC_THREADS",),
+        is_path=False,
+    ),
+    "ccache": Setting(
+        "Whether to use ccache; by default if ccache_dir, ccache_remote or shard is given",
+        ("MXFORGE_CCACHE",),
+        is_path=False,
+    ),
+    "ccache_dir": Setting("ccache's folder; by default in the cache", ("CCACHE_DIR",)),
+    "ccache_remote": Setting(
+        "A shared cache, such as redis://HOST", ("CCACHE_REMOTE_STORAGE",), is_path=False
+    ),
+    "distcc_hosts": Setting(
+        "distcc's workers, as HOST[:PORT][/SLOTS] ...", ("DISTCC_HOSTS",), is_path=False
+    ),
+    "shard": Setting(
+        "I/N: the share that the target `objects` compiles", ("MXFORGE_SHARD",), is_path=False
+    ),
 }
 
 
@@ -39,6 +67,7 @@ class Settings:
     mkl_root: Path | None
     build_dir: Path
     stage_dir: Path
+    speed: Speed
     relocatable: bool
     """Whether binaries find their libraries through $ORIGIN alone, as packages must."""
     where: Mapping[str, str]
@@ -54,15 +83,21 @@ def resolve_settings(
 ) -> Settings:
     """Take each setting from `arguments` or else `environment`. Paths are relative to `start`."""
     _check_machine(config)
-    paths: dict[str, Path] = {}
+    texts: dict[str, str] = {}
     where: dict[str, str] = {}
     for name, setting in SETTINGS.items():
         offers = [(f"{name}=", arguments.get(name))]
         offers += [(variable, environment.get(variable)) for variable in setting.variables]
         for label, text in offers:
             if text:
-                paths[name], where[name] = (start / Path(text).expanduser()).resolve(), label
+                texts[name], where[name] = text, label
                 break
+    paths = {
+        name: (start / Path(text).expanduser()).resolve()
+        for name, text in texts.items()
+        if SETTINGS[name].is_path
+    }
+    speed = parse_speed(config, texts, where, paths.get("ccache_dir"), in_recipe=relocatable)
     if "source" in paths:
         _check_source(config, paths["source"], where["source"])
     variant_folder = cache_root() / "build" / f"{config.target_platform}_{config.flavour}"
@@ -82,6 +117,7 @@ def resolve_settings(
         mkl_root=paths.get("mkl_root"),
         build_dir=build_dir,
         stage_dir=stage_dir,
+        speed=speed,
         relocatable=relocatable,
         where=where,
     )

@@ -21,6 +21,7 @@ from mxforge.project import cache_root, project_root
 _STAGES = {
     re.compile(r"BUILD START"): "Installing the compilers and libraries",
     re.compile(r"source tree in"): "Running the graph",
+    re.compile(r"(Objects: \d+ compiled.*|Trace: .*|mxforge: warning: .*)"): "{}",
     re.compile(r"Packaging ([a-z-]+)$"): "Packaging {}",
     re.compile(r"TEST START: .*/(\S+)-\d\S*-\S+$"): "Testing {}",
 }

@@ -1,0 +1,34 @@
+"""Telling this machine's folders from what decides a compiler's output."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from mxforge.toolchain.nvcc import UNIT_HEADER
+
+_PREFIX_MAP = re.compile(r"-f(?:file|debug)-prefix-map=(.*)=[^=]*")
+
+
+@cache
+def machine_folders(flags: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the folders that the flags keep out of the output: the compiler's and libraries'."""
+    return tuple(found[1] for word in flags if (found := _PREFIX_MAP.fullmatch(_plain(word))))
+
+
+def portable_flags(flags: Sequence[str]) -> list[str]:
+    """Drop the words that only say where those folders are."""
+    folders = machine_folders(tuple(flags))
+    kept: list[str] = []
+    for word in flags:
+        option = _plain(kept[-1]) if kept else ""
+        if (option == "-isystem" and _plain(word) in folders) or word == str(UNIT_HEADER):
+            kept.pop()
+        elif not _PREFIX_MAP.fullmatch(_plain(word)):
+            kept.append(word)
+    return kept
+
+
+def _plain(word: str) -> str:
+    """Undo the wrapping of a word that nvcc passes on to the host compiler."""
+    prefix = "-Xcompiler="
+    return word.removeprefix(prefix).replace("\\", "") if word.startswith(prefix) else word
