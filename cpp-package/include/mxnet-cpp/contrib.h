@@ -38,8 +38,8 @@ static const std::string TENSORRT_SUBGRAPH_PARAM_PREFIX = "subgraph_param_";
 /// Does nothing to a graph without such nodes.
 inline void InitTensorRTParams(const Symbol& symbol, std::map<std::string, NDArray>* arg_params,
                                std::map<std::string, NDArray>* aux_params) {
-  // A node holds only the address of an array, so the arrays must stay for good.
-  static std::vector<NDArray>* const moved = new std::vector<NDArray>;
+  // A node holds only the address of an array, so the arrays must stay until the program ends.
+  static std::vector<NDArray> moved;
   const Symbol internals = symbol.GetInternals();
   for (mx_uint i = 0; i < internals.GetNumOutputs(); ++i) {
     Symbol node = internals[static_cast<int>(i)];
@@ -48,10 +48,10 @@ inline void InitTensorRTParams(const Symbol& symbol, std::map<std::string, NDArr
     for (const std::string& name : details::split(listed, ";")) {
       for (std::map<std::string, NDArray>* params : {arg_params, aux_params}) {
         if (params == nullptr || name.empty() || params->count(name) == 0) continue;
-        moved->push_back(params->at(name));
+        moved.push_back(params->at(name));
         params->erase(name);
         node.SetAttribute(TENSORRT_SUBGRAPH_PARAM_PREFIX + name,
-                          std::to_string(reinterpret_cast<uintptr_t>(moved->back().GetHandle())));
+                          std::to_string(reinterpret_cast<uintptr_t>(moved.back().GetHandle())));
         found += (found.empty() ? "" : ";") + name;
       }
     }

@@ -74,23 +74,32 @@ inline Executor::Executor(const Symbol& symbol, Context context, const std::vect
   }
 
   const PlainNumbers plain_numbers;
-  Check(MXExecutorBindEX(symbol.GetHandle(), context.GetDeviceType(), context.GetDeviceId(),
-                         static_cast<mx_uint>(groups.size()), groups.data(), device_types.data(),
-                         device_ids.data(), static_cast<mx_uint>(names.size()), arg_handles.data(),
-                         grad_handles.data(), requests.data(), static_cast<mx_uint>(aux.size()),
-                         aux_handles.data(), shared_exec ? shared_exec->handle_ : nullptr,
-                         &handle_),
-        "cannot bind the symbol");
+  const int status = MXExecutorBindEX(
+      symbol.GetHandle(), context.GetDeviceType(), context.GetDeviceId(),
+      static_cast<mx_uint>(groups.size()), groups.data(), device_types.data(), device_ids.data(),
+      static_cast<mx_uint>(names.size()), arg_handles.data(), grad_handles.data(), requests.data(),
+      static_cast<mx_uint>(aux.size()), aux_handles.data(),
+      shared_exec ? shared_exec->handle_ : nullptr, &handle_);
+  if (status != 0) {
+    const std::string error = MXGetLastError();
+    // Some backends refuse duplicate names, with a message that does not say so.
+    if (error.find("_map.size()") != error.npos) ByName(names, args);
+    Fail("cannot bind the symbol: " + error);
+  }
   RefreshOutputs();
 }
 
 inline void Executor::Forward(bool is_train) {
+  cpp_internal::WaitAtExit::NoteWork();
   const cpp_internal::PlainNumbers plain_numbers;
   cpp_internal::Check(MXExecutorForward(handle_, is_train), "Executor::Forward");
   RefreshOutputs();
 }
 
 inline void Executor::Backward(const std::vector<NDArray>& head_grads) {
+  for (const NDArray& grad : head_grads) {
+    if (grad.GetDType() == -1) cpp_internal::Fail("Executor::Backward: a head gradient is empty");
+  }
   cpp_internal::Handles handles = cpp_internal::HandlesOf(head_grads);
   cpp_internal::Check(
       MXExecutorBackward(handle_, static_cast<mx_uint>(handles.size()), handles.data()),

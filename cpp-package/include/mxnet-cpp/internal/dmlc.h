@@ -46,6 +46,16 @@
 #pragma push_macro("DCHECK_NE")
 #endif
 
+// libmxnet exports its own copies of these inline classes, and a program's copies would replace
+// them at load time. They hold a std::string, whose layout differs in the makers' binaries, so
+// any failed check in the library would then corrupt the heap. The tag gives ours other names.
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(DMLC_LOGGING_H_)
+namespace dmlc {
+class __attribute__((abi_tag("mxnet_cpp"))) LogCheckError;
+class __attribute__((abi_tag("mxnet_cpp"))) LogMessageFatal;
+}  // namespace dmlc
+#endif
+
 #include <dmlc/logging.h>
 #include <dmlc/optional.h>
 #include <dmlc/strtonum.h>

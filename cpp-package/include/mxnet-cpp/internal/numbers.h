@@ -90,7 +90,7 @@ template <typename Real>
 std::string SearchSpelling(Real value) {
   const Decimal exact(value, Decimal::kMaxDigits);
   std::string only_for_dmlc;
-  for (int shift = Decimal::kMaxDigits - 1; shift > -10; --shift) {
+  for (int shift = Decimal::kMaxDigits - 1; shift > -Decimal::kMaxDigits; --shift) {
     const int power = exact.exponent - shift;
     if (std::abs(power) >= std::numeric_limits<Real>::max_exponent10) continue;
     Real significand = Rounded<Real>(exact.Scaled(-power));

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "mxnet-cpp/internal/exit.h"
 #include "mxnet-cpp/internal/library.h"
 #include "mxnet-cpp/internal/params.h"
 
@@ -177,6 +178,7 @@ inline bool TryInvoke(const OpInfo& op, ParamArrays* params, Handles* inputs, Ha
 inline Handles Invoke(const OpInfo& op, ParamArrays params, Handles inputs,
                       Handles outputs = Handles()) {
   RefuseIgnoredParams(op, params);
+  WaitAtExit::NoteWork();
   const PlainNumbers plain_numbers;
   if (op.gets_surplus_inputs) inputs = WithoutSurplus(op, ActiveInputs(op, params), inputs);
   if (TryInvoke(op, &params, &inputs, &outputs)) return outputs;
