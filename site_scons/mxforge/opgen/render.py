@@ -9,7 +9,7 @@ from mxforge.loader import dotted_version
 from mxforge.opgen.cpp_text import doc_comment
 from mxforge.opgen.ndarray_api import ndarray_wrappers, returns_list
 from mxforge.opgen.registry import Registry
-from mxforge.opgen.symbol_api import is_public, symbol_wrappers
+from mxforge.opgen.symbol_api import WITHOUT_OUTPUTS, is_public, symbol_wrappers
 from mxforge.opgen.wrapper import Wrapper
 
 _LINE_WIDTH = 100
@@ -17,7 +17,8 @@ _LINE_WIDTH = 100
 
 def render_symbol_header(registry: Registry) -> str:
     """Return the text of op.h."""
-    return _render("op.h.jinja", registry, wrappers=symbol_wrappers(registry))
+    wrappers = symbol_wrappers(registry)
+    return _render("op.h.jinja", registry, wrappers=wrappers, without_outputs=WITHOUT_OUTPUTS)
 
 
 def render_ndarray_header(registry: Registry) -> str:

@@ -6,6 +6,9 @@ from mxforge.opgen.model import Kind, Operator, blaming, parse_operator
 from mxforge.opgen.registry import Registry
 from mxforge.opgen.wrapper import Wrapper, check_distinct_names
 
+# The library crashes when it is asked to give inputs to a symbol that has no output.
+WITHOUT_OUTPUTS = ("reset_arrays",)
+
 
 def is_public(operator_name: str) -> bool:
     return not operator_name.startswith("_")
