@@ -41,9 +41,7 @@ def registry_source():
 def failing_functions_source(written):
     """Define each function of the C API that the text `written` does not."""
     include = makers_package() / "include"
-    headers = [
-        include / name for name in ("mxnet/c_api.h", "mxnet/c_predict_api.h", "nnvm/c_api.h")
-    ]
+    headers = [*include.glob("mxnet/**/c_*.h"), include / "nnvm/c_api.h"]
     names = {
         name
         for header in headers

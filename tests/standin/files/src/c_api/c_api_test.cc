@@ -30,6 +30,8 @@ extern "C" const char* MXGetLastError() { return last_error; }
 
 extern "C" const char* NNGetLastError() { return last_error; }
 
+extern "C" void NNAPISetLastError(const char* message) { standin::Fail(message); }
+
 extern "C" const char* StandinName(int index) {
   return index < count ? entries[index].name : nullptr;
 }
