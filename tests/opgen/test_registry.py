@@ -86,7 +86,7 @@ def test_a_description_that_is_not_utf_8_is_read(tmp_path):
     source = f'#define DESCRIPTION "a \\xa1\\xb0 b"\n{VERSION_CALL}{ONE_OPERATOR}'
     registry = read_library(build_library(tmp_path / "libmxnet.so", source))
     assert registry.operators[0].description == "a \ufffd\ufffd b"
-    assert "\\brief a ?? b" in render_symbol_header(registry)
+    assert "\\brief a [U+FFFD][U+FFFD] b" in render_symbol_header(registry)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import math
 import re
 import struct
 import textwrap
+import unicodedata
 from collections.abc import Iterable
 
 _KEYWORDS = """
@@ -88,7 +89,8 @@ def doc_comment(description: str, parameters: Iterable[tuple[str, str]], returns
 
 def _plain_lines(text: str) -> list[str]:
     # ASCII reads the same in every compiler's code page.
-    return [re.sub(r"[^ -~]", "?", line.expandtabs(4).rstrip()) for line in text.splitlines()]
+    lines = unicodedata.normalize("NFKC", text).expandtabs(4).splitlines()
+    return [re.sub(r"[^ -~]", lambda c: f"[U+{ord(c[0]):04X}]", line.rstrip()) for line in lines]
 
 
 def _paragraph(command: str, text: str) -> list[str]:
