@@ -13,8 +13,24 @@ from mxforge.project import project_root
 Files = Mapping[str, Path]
 """Each file's name in the prefix, and where it is now."""
 
-# Headers of MXNet that use a standard header without including it.
-_MISSING_INCLUDES = {"c_predict_api.h": "stdint.h"}
+# Lines that go in front of two of MXNet's headers.
+_PRELUDES = {
+    "mxnet/c_predict_api.h": """\
+/* Added by mxforge: this header uses both. */
+#include <stdbool.h>
+#include <stdint.h>
+""",
+    "dmlc/logging.h": """\
+/* Added by mxforge: under their own names, a program's copies of these classes would replace
+   libmxnet's, which may hold another layout of std::string. */
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(DMLC_LOGGING_H_)
+namespace dmlc {
+class __attribute__((abi_tag("mxnet_cpp"))) LogCheckError;
+class __attribute__((abi_tag("mxnet_cpp"))) LogMessageFatal;
+}
+#endif
+""",
+}
 
 
 def native_packages(
@@ -60,9 +76,8 @@ def stage(files: Files, folder: Path) -> None:
         for name, source in files.items():
             copy = scratch / name
             copy.parent.mkdir(parents=True, exist_ok=True)
-            if copy.name in _MISSING_INCLUDES:
-                line = f"#include <{_MISSING_INCLUDES[copy.name]}> /* added by mxforge */\n"
-                copy.write_bytes(line.encode() + source.read_bytes())
+            if prelude := _PRELUDES.get(name.partition("include/")[2]):
+                copy.write_bytes(prelude.encode() + source.read_bytes())
             else:
                 shutil.copy(source, copy)
 

@@ -7,14 +7,12 @@ import hashlib
 import re
 import shutil
 import subprocess
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
 from mxforge.errors import MxforgeError, suggest
-from mxforge.files import read_text
+from mxforge.files import read_text, replacing_folder
 from mxforge.project import project_root
 
 REQUIRES_PYTHON = ">=3.10"
@@ -54,7 +52,7 @@ def stage_python_package(
     `package` is a wheel's `mxnet/` or a source tree's `python/mxnet/`, and is only read.
     """
     _check_arguments(package, version, site_packages)
-    with _replacing_folder(site_packages) as scratch:
+    with replacing_folder(site_packages) as scratch:
         _copy_package(package, scratch / "mxnet")
         for patch in patches:
             _apply(patch, scratch, package)
@@ -81,26 +79,6 @@ def _check_arguments(package: Path, version: str, site_packages: Path) -> None:
                 f"staging replaces the whole of {site_packages}, which holds {installed.name}. "
                 "Choose a folder that no environment uses."
             )
-
-
-@contextmanager
-def _replacing_folder(folder: Path) -> Iterator[Path]:
-    """Yield an empty folder that takes the place of `folder` only if the block succeeds."""
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
-            new, old = Path(scratch, "new"), Path(scratch, "old")
-            new.mkdir()
-            yield new
-            try:
-                if folder.is_dir():
-                    folder.rename(old)
-                new.rename(folder)
-            finally:
-                if old.exists() and not folder.exists():
-                    old.rename(folder)
-    except OSError as error:
-        raise MxforgeError(f"cannot write {folder}: {error.strerror or error}.") from None
 
 
 def _copy_package(package: Path, destination: Path) -> None:

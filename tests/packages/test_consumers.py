@@ -8,11 +8,12 @@ from support.environments import shared_environment
 from support.packages import packages_in
 
 
-def test_a_bare_compiler_line(dev_prefix, tmp_path):
+@pytest.mark.parametrize(("name", "expected"), [("sum", "5"), ("own_checks", "1000 refused")])
+def test_a_bare_compiler_line(dev_prefix, tmp_path, name, expected):
     lib = dev_prefix / "lib"
     flags = [f"-I{dev_prefix}/include", f"-L{lib}", "-lmxnet", f"-Wl,-rpath,{lib}"]
-    run("g++", PROGRAMS / "sum.cpp", *flags, "-o", tmp_path / "sum")
-    assert output_of(tmp_path / "sum") == "5"
+    run("g++", PROGRAMS / f"{name}.cpp", *flags, "-o", tmp_path / name)
+    assert output_of(tmp_path / name) == expected
 
 
 def test_cmake(dev_prefix, tmp_path):

@@ -10,11 +10,14 @@ from support.environments import create_environment
 from support.recipe import render
 
 
-def solve(tmp_path, channel, *specs, **options):
+def solve(tmp_path, channels, *specs, **options):
     return create_environment(
-        tmp_path / "env", *specs, channels=[channel.as_uri()], options=["--dry-run", "--json"],
+        tmp_path / "env",
+        *specs,
+        channels=[each.as_uri() for each in channels],
+        options=["--dry-run", "--json", "--no-channel-priority"],
         **options,
-    )  # fmt: skip
+    )
 
 
 def builds(result):
@@ -51,16 +54,19 @@ def all_variants(tmp_path_factory):
     ],
 )
 def test_the_order_of_preference(tmp_path, all_variants, spec, driver, expected):
-    result = solve(tmp_path, all_variants, spec, env={"CONDA_OVERRIDE_CUDA": driver})
-    assert builds(result)["libmxnet"].startswith(expected)
+    result = solve(tmp_path, [all_variants], spec, env={"CONDA_OVERRIDE_CUDA": driver})
+    name = "libmxnet" if spec == "mxnet" else spec.partition("=")[0]
+    assert builds(result)[name].startswith(expected)
 
 
-def test_variants_do_not_mix(tmp_path, all_variants):
-    specs = ["mxnet-cpp-dev=*=cpu_*", "libmxnet=*=cuda11_*"]
-    assert_refused(solve(tmp_path, all_variants, *specs, check=False), "libmxnet")
+def test_variants_do_not_mix(tmp_path, channel, all_variants):
+    channels, dev = [channel, all_variants], f"{channel.as_uri()}::mxnet-cpp-dev"
+    assert builds(solve(tmp_path, channels, dev))["libmxnet"].startswith("cpu_openblas_prebuilt")
+    refused = solve(tmp_path, channels, dev, "libmxnet=*=cuda11_*", check=False)
+    assert_refused(refused, "libmxnet")
 
 
 @pytest.mark.parametrize("rival", ["dmlc", "dlpack"])
 def test_packages_with_the_same_headers_are_refused(tmp_path, channel, rival):
-    assert rival in builds(solve(tmp_path, channel, "libmxnet", rival))
-    assert_refused(solve(tmp_path, channel, "mxnet-cpp-dev", rival, check=False), rival)
+    assert rival in builds(solve(tmp_path, [channel], "libmxnet", rival))
+    assert_refused(solve(tmp_path, [channel], "mxnet-cpp-dev", rival, check=False), rival)
