@@ -90,7 +90,7 @@ build:
     {{ hashed_keys | indent(4) }}
   script_env:
     - {{ ("MXFORGE_START=" ~ environ.get("PWD", "")) | tojson }}
-{% for name in environ if name in ["MXNET_SOURCE", "CUDA_HOME", "CUDA_PATH", "CUDNN_PATH", "MKLROOT", "MXFORGE_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "PIP_CONFIG_FILE", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_CERT", "PIP_CLIENT_CERT", "PIP_PROXY", "PIP_TRUSTED_HOST", "PIP_DEFAULT_TIMEOUT"] %}
+{% for name in environ if name in ["SCONSFLAGS", "MXNET_SOURCE", "CUDA_HOME", "CUDA_PATH", "CUDNN_PATH", "MKLROOT", "MXFORGE_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "PIP_CONFIG_FILE", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_CERT", "PIP_CLIENT_CERT", "PIP_PROXY", "PIP_TRUSTED_HOST", "PIP_DEFAULT_TIMEOUT"] %}
     - {{ name }}
 {% endfor %}
 {% for name in environ if name in ["MXFORGE_MEMORY", "MXFORGE_PCH", "MXFORGE_NVCC_THREADS", "MXFORGE_CCACHE", "MXFORGE_SHARD"] or name.startswith(("CCACHE_", "DISTCC_")) %}
@@ -117,7 +117,7 @@ requirements:
     - py-lief
     - pyyaml
     - rich
-{% if is_compiled %}
+{% if is_compiled and not is_windows %}
     - ccache >=4.8
 {% endif %}
 {% if is_compiled and value.use_onednn == "true" %}
@@ -264,6 +264,11 @@ outputs:
       string: {{ flavour }}_h{{ PKG_HASH }}_{{ ranked_number }}
       force_use_keys:
         {{ hashed_keys | indent(8) }}
+{% if is_cross %}
+      # conda-build takes MinGW's sysroot for Windows itself.
+      missing_dso_whitelist:
+        - "*/KERNEL32.dll"
+{% endif %}
     requirements:
       build:
 {% if is_windows %}

@@ -25,6 +25,14 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
     if onednn:
         # CMake fills every core by itself, so the other jobs wait for it.
         env.Requires(nodes, _declare_onednn(env, onednn))
+    if import_library := libmxnet.import_library:
+        linked = libmxnet.library.with_suffix(".lib")
+        env.Step(
+            f"Taking {linked.name} from the linker",
+            [import_library],
+            [libmxnet.library],
+            lambda: write_if_changed(import_library, linked.read_bytes()),
+        )
     _declare_database(env, jobs)
     check = (libmxnet.library_dirs, config.release.version, expected_features(config))
     env.Step(

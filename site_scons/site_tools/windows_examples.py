@@ -18,7 +18,8 @@ def for_windows(env: Environment, libmxnet: Libmxnet) -> Any:
         env.Replace(
             CXXCOM="cl $CXXFLAGS $_CPPINCFLAGS /c $SOURCE /Fo$TARGET",
             CXXFLAGS=list(msvc.EXAMPLE_FLAGS),
-            LINKCOM="link /NOLOGO /OUT:$TARGET $SOURCES $LIBS",
+            # Through cl, since PATH's link.exe may be the one that makes hard links.
+            LINKCOM="cl /nologo /Fe$TARGET $SOURCES $LIBS",
         )
     else:
         find = mingw.find_compiler

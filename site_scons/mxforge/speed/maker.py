@@ -16,7 +16,7 @@ from mxforge.errors import MxforgeError
 from mxforge.files import replacing, write_if_changed
 from mxforge.origin.source.jobs import Job
 from mxforge.origin.source.preflight import Build
-from mxforge.speed import depfiles, distcc, prelude
+from mxforge.speed import depfiles, distcc, prelude, with_msvc
 from mxforge.speed.ccache import Ccache, Entry
 from mxforge.speed.costs import MARGIN
 from mxforge.speed.memory import shown
@@ -46,6 +46,7 @@ class Maker:
     ) -> None:
         self._receipts, self._stale, self._announce = receipts, stale, announce
         self._settings, self._compiler = build.settings, build.machine.compiler
+        self._is_msvc = build.config.platform.is_windows
         self._scratch = build.settings.build_dir / "speed"
         self._precompiling = threading.Lock()
         self._preludes: dict[str, tuple[Path, list[str]] | None] = {}
@@ -71,6 +72,8 @@ class Maker:
         """Return how the compiler or linker fared, or None if the cache had the output."""
         job = grant.task.job
         self._receipts.revoke(job)
+        if self._is_msvc:
+            return self._make_with_msvc(grant)
         for leftover in job.output.parent.glob(f".{glob.escape(job.output.name)}.*.part*"):
             leftover.unlink(missing_ok=True)
         with replacing(job.output) as scratch:
@@ -93,6 +96,14 @@ class Maker:
         if text not in self._warned:
             self._warned.add(text)
             print(f"mxforge: warning: {text}.\n", end="", file=sys.stderr, flush=True)
+
+    def _make_with_msvc(self, grant: Grant) -> Outcome:
+        job = grant.task.job
+        self._announce(job.label)
+        outcome, read = with_msvc.run(job, grant.process)
+        self._judge(grant, outcome)
+        self._receipts.issue(job, read, grant.task.input_digests)
+        return outcome
 
     def _fetch_or_compile(
         self, grant: Grant, output: Path, depfile: Path
@@ -208,6 +219,8 @@ class Maker:
                 f"{job.label} ran out of memory twice, the second time alone and at "
                 f"{shown(outcome.memory)}. Add memory or swap, and run this again to resume."
             )
+        if self._is_msvc:
+            raise MxforgeError(f"{job.label} failed; the reason is above.")
         script = job.output.with_name(f"{job.output.name}.failed.sh")
         again = shlex.join([*job.command, "-o", "/dev/null"])
         write_if_changed(script, f"cd {shlex.quote(str(job.folder))} && {again}\n")

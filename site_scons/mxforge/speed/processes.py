@@ -19,7 +19,8 @@ _SIGHUP, _SIGINT, _SIGKILL, _SIGTERM = 1, 2, 9, 15
 # GCC's, Clang's and nvcc's drivers outlive the program that was killed, and report it.
 _OUT_OF_MEMORY = re.compile(
     r"Killed signal terminated program|terminated with signal 9|died due to signal 9|"
-    r"^Killed$|(failed|error): Killed|out of memory allocating|virtual memory exhausted",
+    r"^Killed$|(failed|error): Killed|out of memory allocating|virtual memory exhausted|"
+    r"error (C1002|C1060|LNK1102)\b",
     re.MULTILINE,
 )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
@@ -23,6 +23,8 @@ class Requirement:
     libraries: tuple[str, ...] = ()
     """File names. A later version, such as libx.so.2 for libx.so, serves too."""
     optional_libraries: tuple[str, ...] = ()
+    import_libraries: tuple[str, ...] = ()
+    """What stands for `libraries` on Windows."""
     setting: str = ""
     """The setting that, when given, is the only place to look."""
     part_of_toolkit: bool = False
@@ -46,6 +48,7 @@ OPENBLAS = Requirement(
     "Install conda-forge's openblas in the prefix.",
     headers=("openblas_config.h", "cblas.h"),
     libraries=("libopenblas.so",),
+    import_libraries=("openblas.lib",),
 )
 MKL = Requirement(
     "MKL",
@@ -53,6 +56,7 @@ MKL = Requirement(
     headers=("mkl_version.h", "mkl_blas.h", "mkl_cblas.h", "mkl_vsl.h", "mkl_lapacke.h"),
     # NumPy loads MKL this way too, and two ways in one process clash.
     libraries=("libmkl_rt.so",),
+    import_libraries=("mkl_rt.lib",),
     setting="mkl_root",
 )
 OPENCV = Requirement(
@@ -61,6 +65,9 @@ OPENCV = Requirement(
     headers=("opencv2/core/version.hpp", "opencv2/opencv.hpp"),
     libraries=("libopencv_imgcodecs.so", "libopencv_imgproc.so", "libopencv_core.so"),
     optional_libraries=("libopencv_highgui.so",),
+    import_libraries=tuple(
+        f"opencv_{part}4*" for part in ("highgui", "imgcodecs", "imgproc", "core")
+    ),
     major_version=("CV_VERSION_MAJOR", 4),
 )
 CUDA_HEADERS = Requirement(
@@ -152,6 +159,12 @@ def locate(requirement: Requirement, settings: Settings, toolkit: Path | None) -
         headers=tuple(found_headers),
         libraries=tuple(filter(None, [*libraries.values(), *extras])),
     )
+
+
+def locate_on_windows(requirement: Requirement, settings: Settings) -> Dependency:
+    wanted = replace(requirement, libraries=requirement.import_libraries, optional_libraries=())
+    prefix = settings.prefix / "Library" if settings.prefix else None
+    return locate(wanted, replace(settings, prefix=prefix), None)
 
 
 def integer_macro(header: Path, name: str) -> int | None:

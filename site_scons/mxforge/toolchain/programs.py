@@ -23,6 +23,6 @@ def output_of(command: Sequence[str], folder: Path | None = None) -> str:
         raise MxforgeError(error.strerror) from None
     if result.returncode == 0:
         return result.stdout
-    lines = [line.strip() for line in result.stderr.splitlines() if line.strip()]
+    lines = [line.strip() for line in (result.stderr or result.stdout).splitlines() if line.strip()]
     telling = [line for line in lines if "error" in line or "undefined" in line]
     raise MxforgeError((telling or lines or [f"exit status {result.returncode}"])[0].rstrip("."))

@@ -11,9 +11,16 @@ from mxforge.config import BuildConfig, Settings
 from mxforge.errors import MxforgeError
 from mxforge.files import sha256_of, write_if_changed
 from mxforge.origin.source.findings import Findings
-from mxforge.toolchain import gnu, nvcc
+from mxforge.toolchain import gnu, msvc, nvcc
 from mxforge.toolchain.architectures import Architecture, parse_architectures
-from mxforge.toolchain.dependencies import BLAS, Dependency, Requirement, locate, requirements
+from mxforge.toolchain.dependencies import (
+    BLAS,
+    Dependency,
+    Requirement,
+    locate,
+    locate_on_windows,
+    requirements,
+)
 from mxforge.toolchain.preprocessing import Preprocessing
 from mxforge.toolchain.programs import output_of
 
@@ -52,7 +59,7 @@ def survey(
     compiler = toolkit = None
     architectures: tuple[Architecture, ...] = ()
     with findings.noting():
-        compiler = gnu.find_compiler(environment)
+        compiler = (msvc if config.platform.is_windows else gnu).find_compiler(environment)
     if config.use_cuda:
         with findings.noting():
             toolkit = nvcc.find_toolkit(config, settings)
@@ -95,7 +102,10 @@ def _locate_all(
         # A missing toolkit is one finding, not one for each of its parts.
         if toolkit or not requirement.part_of_toolkit:
             with findings.noting():
-                dependencies[requirement] = locate(requirement, settings, home)
+                if config.platform.is_windows:
+                    dependencies[requirement] = locate_on_windows(requirement, settings)
+                else:
+                    dependencies[requirement] = locate(requirement, settings, home)
     return dependencies
 
 
@@ -107,10 +117,13 @@ def _probe_blas(machine: Machine, config: BuildConfig, settings: Settings) -> No
         header="mkl_cblas.h" if config.blas == "mkl" else "cblas.h",
         lapack="sgetrf_();" if config.use_lapack else "",
     )
-    compiling = gnu.compile_command(
-        machine.compiler, config, Preprocessing({}, (), blas.include_dirs)
-    )
-    linking = gnu.link_command(machine.compiler, config, [Path("probe.o"), *blas.libraries], ())
+    compiler, preprocessing = machine.compiler, Preprocessing({}, (), blas.include_dirs)
+    if config.platform.is_windows:
+        compiling = msvc.compile_command(compiler, config, preprocessing)
+        linking = msvc.link_command(compiler, config, [Path("probe.obj"), *blas.libraries], False)
+    else:
+        compiling = gnu.compile_command(compiler, config, preprocessing)
+        linking = gnu.link_command(compiler, config, [Path("probe.o"), *blas.libraries], ())
     _probe(
         settings,
         {"probe.cc": code},

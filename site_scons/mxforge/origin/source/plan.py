@@ -9,7 +9,7 @@ from mxforge.origin.source import tree
 from mxforge.origin.source.jobs import Job, object_path
 from mxforge.origin.source.onednn import OneDnn
 from mxforge.origin.source.preflight import Build
-from mxforge.toolchain import definitions, gnu, nvcc
+from mxforge.toolchain import definitions, gnu, msvc, nvcc
 from mxforge.toolchain.dependencies import DRIVER_STUB, OPENCV
 from mxforge.toolchain.preprocessing import Preprocessing
 
@@ -23,9 +23,12 @@ def describe(build: Build, onednn: OneDnn | None) -> Libmxnet:
         own = {**tree.headers_under(onednn.source / "include"), **onednn.generated_headers}
         headers |= {f"mkldnn/{name}": path for name, path in own.items()}
         include_dirs += [onednn.source / "include", onednn.include_dir]
+    platform = build.config.platform
+    im2rec = build_dir / f"bin/im2rec{platform.program_suffix}"
     cpp_package, julia_package = root / "cpp-package", root / "julia"
     return Libmxnet(
-        library=build_dir / "lib/libmxnet.so",
+        library=build_dir / platform.library,
+        import_library=build_dir / platform.import_libraries[0] if platform.is_windows else None,
         checked=build_dir / "features.json",
         library_dirs=_library_dirs(build),
         headers=headers,
@@ -33,7 +36,7 @@ def describe(build: Build, onednn: OneDnn | None) -> Libmxnet:
         definitions=definitions.header_definitions(build.config),
         python_package=root / "python/mxnet",
         licenses=tree.licenses(root),
-        programs=(build_dir / "bin/im2rec",) if build.config.use_opencv else (),
+        programs=(im2rec,) if build.config.use_opencv else (),
         cpp_package=cpp_package if cpp_package.is_dir() else None,
         julia_package=julia_package if julia_package.is_dir() else None,
     )
@@ -79,6 +82,8 @@ def _compile(
         command = nvcc.compile_command(
             toolkit, machine.architectures, machine.compiler, config, preprocessing
         )
+    elif config.platform.is_windows:
+        command = msvc.compile_command(machine.compiler, config, preprocessing)
     else:
         command = gnu.compile_command(machine.compiler, config, preprocessing)
         if config.debug:
@@ -104,16 +109,20 @@ def _compile(
 
 def _link(build: Build, output: Path, built: Sequence[Path], libraries: Sequence[Path]) -> Job:
     build_dir, compiler = build.settings.build_dir, build.machine.compiler
-    is_library = output.suffix == ".so"
+    is_library = output.suffix in (".so", ".dll")
     rpath = [str(folder) for folder in _library_dirs(build)]
     if build.settings.relocatable:
         rpath = ["$ORIGIN" if is_library else "$ORIGIN/../lib"]
     inputs = [*(path.relative_to(build_dir) for path in built), *libraries]
-    soname = output.name if is_library else None
+    if build.config.platform.is_windows:
+        command = msvc.link_command(compiler, build.config, inputs, is_library)
+    else:
+        soname = output.name if is_library else None
+        command = gnu.link_command(compiler, build.config, inputs, rpath, soname)
     return Job(
         kind="link",
         name=output.name,
-        command=tuple(gnu.link_command(compiler, build.config, inputs, rpath, soname)),
+        command=tuple(command),
         folder=build_dir,
         inputs=tuple(built),
         output=output,
@@ -128,5 +137,9 @@ def _library_dirs(build: Build) -> tuple[Path, ...]:
         if requirement is not DRIVER_STUB
         for library in found.libraries
     ]
+    if build.config.platform.is_windows:
+        # DLLs are in bin/, beside the lib/ of their import libraries.
+        folders = [folder.with_name("bin") for folder in folders]
+        return tuple(folder for folder in dict.fromkeys(folders) if folder.is_dir())
     runtime = build.machine.compiler.runtime_dir
     return tuple(gnu.without_system_folders([*folders, *([runtime] if runtime else [])]))
