@@ -2,7 +2,7 @@
 set -euo pipefail
 
 # With workers, the graph adds their slots to the processors.
-[ -n "${DISTCC_HOSTS:-}" ] || export SCONSFLAGS="-j $CPU_COUNT"
+[ -n "${DISTCC_HOSTS:-}" ] || export SCONSFLAGS="-j $CPU_COUNT ${SCONSFLAGS:-}"
 target=install
 [ -z "${MXFORGE_SHARD:-}" ] || target=objects
 

@@ -1,6 +1,5 @@
 """mxforge installed by pip carries all that a build needs."""
 
-import shutil
 import sys
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pytest
 
 from mxforge.project import project_root
 from support.commands import run
-from support.packages import NATIVE, packages_in
+from support.packages import NATIVE, packages_in, snapshot_of_project
 from support.recipe import assert_finds_the_graph, render
 
 PIP_OFFLINE = ("--no-deps", "--no-index", "--no-build-isolation")
@@ -36,11 +35,7 @@ def from_wheel(tmp_path_factory):
 @pytest.fixture(scope="module")
 def from_git(tmp_path_factory):
     folder = tmp_path_factory.mktemp("from-git")
-    ignored = shutil.ignore_patterns(".git", "dist", ".*_cache")
-    repository = shutil.copytree(project_root(), folder / "repository", ignore=ignored)
-    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for words in (["init"], ["add", "."], ["commit", "-m", "Snapshot"]):
-        run(*git, *words)
+    repository = snapshot_of_project(folder / "repository")
     return install(f"git+{repository.as_uri()}", folder / "venv")
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from conda_package_streaming.package_streaming import stream_conda_info
 
-from support.commands import mxforge
+from mxforge.project import project_root
+from support.commands import mxforge, run
 from support.environments import create_environment
 
 NATIVE = ("libmxnet", "mxnet-cpp-dev", "mxnet-cpp-examples")
@@ -48,6 +49,16 @@ def packages_in(channel):
 def scratch_root():
     folder = Path(tempfile.mkdtemp(prefix="mxforge-tests-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def snapshot_of_project(folder):
+    """Copy the project as it is now into a new git repository."""
+    ignored = shutil.ignore_patterns(".git", "dist", ".*_cache", "__pycache__")
+    shutil.copytree(project_root(), folder, ignore=ignored)
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in (["init"], ["add", "."], ["commit", "-m", "Snapshot"]):
+        run(*git, *words)
     return folder
 
 

@@ -1,0 +1,79 @@
+"""The recipe as a feedstock, and the workflows."""
+
+import shutil
+
+import pytest
+import yaml
+
+from mxforge.feedstock import MIGRATION, buildable_variants
+from mxforge.files import files_under
+from mxforge.project import project_root
+from support.commands import run
+from support.environments import shared_environment
+from support.packages import NATIVE, packages_in, snapshot_of_project
+
+ROOT = project_root()
+AXES = ("target_platform", "device", "blas", "origin")
+
+
+def workflow(name):
+    return yaml.safe_load((ROOT / ".github/workflows" / name).read_text())
+
+
+def test_the_recipe_passes_lint():
+    assert "is in fine form" in run("conda", "smithy", "lint", ROOT / "recipe").stdout
+
+
+def test_the_generated_files_are_current_and_ours_are_kept(tmp_path):
+    checkout = snapshot_of_project(tmp_path / "checkout")
+    (checkout / MIGRATION).unlink()
+    run(checkout / "tools/rerender")
+    changes = run("git", "-C", checkout, "status", "--short").stdout
+    assert changes == "", "run: ./run tools/rerender"
+
+
+def test_smithys_matrix_is_the_prebuilt_variants():
+    jobs = workflow("conda-build.yml")["jobs"]["build"]["strategy"]["matrix"]["include"]
+    files = [ROOT / ".ci_support" / f"{job['CONFIG']}.yaml" for job in jobs]
+    rendered = [yaml.safe_load(file.read_text()) for file in files]
+    assert sorted([keys[axis][0] for axis in AXES] for keys in rendered) == sorted(
+        [getattr(config, axis) for axis in AXES]
+        for config in buildable_variants().values()
+        if config.origin == "prebuilt"
+    )
+    assert not any(job["UPLOAD_PACKAGES"] for job in jobs)
+
+
+def test_the_source_workflow_has_every_linux_source_variant_and_shard():
+    jobs = workflow("source.yml")["jobs"]
+    expected = {
+        " ".join(words): config
+        for words, config in buildable_variants().items()
+        if (config.origin, config.target_platform) == ("source", "linux-64")
+    }
+    assert set(jobs["package"]["strategy"]["matrix"]["variant"]) == set(expected)
+    shards = jobs["shard"]["strategy"]["matrix"]
+    assert set(shards["variant"]) == {name for name, config in expected.items() if config.use_cuda}
+    count = len(shards["shard"])
+    assert shards["shard"] == list(range(1, count + 1))
+    assert f"--shard ${{{{ matrix.shard }}}}/{count}\\n" in str(jobs["shard"]["steps"])
+
+
+def test_the_workflows_pass_actionlint():
+    tools = shared_environment("actionlint", "shellcheck") / "bin"
+    workflows = files_under(ROOT / ".github/workflows")
+    # conda-smithy's shell fragments are not ours to tidy.
+    generated = workflows.pop("conda-build.yml")
+    assert run(tools / "actionlint", "-shellcheck=", generated).stdout == ""
+    ours = run(tools / "actionlint", f"-shellcheck={tools / 'shellcheck'}", *workflows.values())
+    assert ours.stdout == ""
+
+
+@pytest.mark.slow
+def test_a_rendered_configuration_builds_as_in_smithys_container(tmp_path):
+    feedstock = snapshot_of_project(tmp_path / "feedstock_root")
+    recipe = shutil.copytree(feedstock / "recipe", tmp_path / "recipe_root")
+    (configuration,) = feedstock.glob(".ci_support/linux_64_*openblas*cpu*.yaml")
+    variables = {"FEEDSTOCK_ROOT": feedstock, "CONDA_BLD_PATH": feedstock / "build_artifacts"}
+    run("conda", "build", recipe, "-m", configuration, "--suppress-variables", env=variables)
+    assert set(packages_in(feedstock / "build_artifacts")) == {*NATIVE, "mxnet"}
