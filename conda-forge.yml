@@ -20,5 +20,4 @@ skip_render:
   - LICENSE.txt
   - .gitignore
   - .gitattributes
-  - .circleci
   - build-locally.py

@@ -62,9 +62,10 @@ def test_the_source_workflow_has_every_linux_source_variant_and_shard():
 def test_the_workflows_pass_actionlint():
     tools = shared_environment("actionlint", "shellcheck") / "bin"
     workflows = files_under(ROOT / ".github/workflows")
-    # conda-smithy's shell fragments are not ours to tidy.
+    # conda-smithy's shell fragments are not ours to tidy, and it reads one optional matrix key.
     generated = workflows.pop("conda-build.yml")
-    assert run(tools / "actionlint", "-shellcheck=", generated).stdout == ""
+    lenient = ["-shellcheck=", "-ignore", '"conda_forge_docker_run_args" is not defined']
+    assert run(tools / "actionlint", *lenient, generated).stdout == ""
     ours = run(tools / "actionlint", f"-shellcheck={tools / 'shellcheck'}", *workflows.values())
     assert ours.stdout == ""
 
