@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <cstring>
-#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -29,6 +28,7 @@ struct OpInfo {
   bool ignores_params = false;
   // Set once a call has brought a switched-off input, so that only such operators pay to look.
   mutable std::atomic<bool> gets_surplus_inputs{false};
+  OpInfo* next_in_chain = nullptr;
 };
 
 // Legacy operators such as Crop and MakeLoss do not exist until something has listed them.
@@ -41,7 +41,7 @@ inline void RegisterAllOps() {
   Check(status, "cannot list the operators");
 }
 
-inline const OpInfo* DescribeOp(const std::string& name) {
+inline OpInfo* DescribeOp(const std::string& name) {
   RegisterAllOps();
   OpHandle handle = nullptr;
   if (NNGetOpHandle(name.c_str(), &handle) != 0) {
@@ -70,13 +70,15 @@ inline const OpInfo* DescribeOp(const std::string& name) {
 }
 
 // The result is never freed, so that operators still work in the destructors of globals.
+// The chains are our own because one more std::map type slows down every program's compilation.
 inline const OpInfo& FindOp(const std::string& name) {
   static std::mutex* const mutex = new std::mutex;
-  static auto* const known = new std::map<std::string, const OpInfo*>;
+  static OpInfo* chains[256] = {};
   std::lock_guard<std::mutex> lock(*mutex);
-  const OpInfo*& op = (*known)[name];
-  if (op == nullptr) op = DescribeOp(name);
-  return *op;
+  OpInfo** link = &chains[std::hash<std::string>()(name) % 256];
+  while (*link && (*link)->name != name) link = &(*link)->next_in_chain;
+  if (*link == nullptr) *link = DescribeOp(name);
+  return **link;
 }
 
 // libmxnet reports unknown parameters, except for an operator that has none at all.
