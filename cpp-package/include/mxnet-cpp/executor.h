@@ -24,8 +24,7 @@ class Executor {
   /// \param shared_exec an executor whose working memory this one reuses
   Executor(const Symbol& symbol, Context context, const std::vector<NDArray>& args,
            const std::vector<NDArray>& grads, const std::vector<OpReqType>& grad_reqs,
-           const std::vector<NDArray>& aux,
-           const std::map<std::string, Context>& group_to_ctx = {},
+           const std::vector<NDArray>& aux, const std::map<std::string, Context>& group_to_ctx = {},
            Executor* shared_exec = nullptr);
   /// Takes ownership of `handle`. The public fields stay empty, `outputs` until Forward().
   explicit Executor(const ExecutorHandle& handle) : handle_(handle) {}

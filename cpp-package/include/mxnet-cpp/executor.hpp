@@ -74,12 +74,12 @@ inline Executor::Executor(const Symbol& symbol, Context context, const std::vect
   }
 
   const PlainNumbers plain_numbers;
-  const int status = MXExecutorBindEX(
-      symbol.GetHandle(), context.GetDeviceType(), context.GetDeviceId(),
-      static_cast<mx_uint>(groups.size()), groups.data(), device_types.data(), device_ids.data(),
-      static_cast<mx_uint>(names.size()), arg_handles.data(), grad_handles.data(), requests.data(),
-      static_cast<mx_uint>(aux.size()), aux_handles.data(),
-      shared_exec ? shared_exec->handle_ : nullptr, &handle_);
+  const int status =
+      MXExecutorBindEX(symbol.GetHandle(), context.GetDeviceType(), context.GetDeviceId(),
+                       static_cast<mx_uint>(groups.size()), groups.data(), device_types.data(),
+                       device_ids.data(), static_cast<mx_uint>(names.size()), arg_handles.data(),
+                       grad_handles.data(), requests.data(), static_cast<mx_uint>(aux.size()),
+                       aux_handles.data(), shared_exec ? shared_exec->handle_ : nullptr, &handle_);
   if (status != 0) {
     const std::string error = MXGetLastError();
     // Some backends refuse duplicate names, with a message that does not say so.

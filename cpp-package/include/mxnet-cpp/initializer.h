@@ -57,7 +57,8 @@ class Initializer {
   virtual void InitBilinear(NDArray* array) {
     const Shape shape(array->GetShape());
     if (shape.ndim() != 4) {
-      cpp_internal::Fail("a bilinear kernel needs rank 4, not shape " + cpp_internal::ToText(shape));
+      cpp_internal::Fail("a bilinear kernel needs rank 4, not shape " +
+                         cpp_internal::ToText(shape));
     }
     const size_t height = shape[2];
     const size_t width = shape[3];

@@ -81,12 +81,13 @@ class MXDataIter : public DataIter {
   /// A parameter that no type of iterator knows gets a warning.
   MXDataIter CreateDataIter();
 
-  void BeforeFirst() override;
-  bool Next() override;
-  NDArray GetData() override;
-  NDArray GetLabel() override;
-  int GetPadNum() override;
-  std::vector<int> GetIndex() override;
+  // Declared inline, or every translation unit would generate code for them.
+  inline void BeforeFirst() override;
+  inline bool Next() override;
+  inline NDArray GetData() override;
+  inline NDArray GetLabel() override;
+  inline int GetPadNum() override;
+  inline std::vector<int> GetIndex() override;
 
  private:
   struct State {

@@ -2,6 +2,7 @@
 #ifndef MXNET_CPP_KVSTORE_HPP_
 #define MXNET_CPP_KVSTORE_HPP_
 
+#include <cstdlib>
 #include <exception>
 #include <sstream>
 
@@ -12,17 +13,16 @@ namespace cpp_internal {
 
 struct Store {
   MXNETCPP_PER_PROCESS static Store& Get() {
-    static Store instance;
-    return instance;
+    static Store* const instance = new Store;
+    return *instance;
   }
 
-  ~Store() { Close(); }
-
-  void Close() {
-    if (handle) MXKVStoreFree(handle);
-    handle = nullptr;
-    optimizer.reset();
-    string_keys.clear();
+  static void Close() {
+    Store& store = Get();
+    if (store.handle) MXKVStoreFree(store.handle);
+    store.handle = nullptr;
+    store.optimizer.reset();
+    store.string_keys.clear();
   }
 
   static KVStoreHandle Handle() {
@@ -104,11 +104,13 @@ inline Handles StoreValues(size_t key_count, const Arrays& values) {
 namespace cpp {
 
 inline void KVStore::SetType(const std::string& type) {
+  NDArray::WaitAll();  // Starts the engine, which then outlasts the Close() at exit that needs it.
   KVStoreHandle handle = nullptr;
   cpp_internal::Check(MXKVStoreCreate(type.c_str(), &handle), "cannot create a KVStore of type",
                       type);
-  cpp_internal::Store::Get().Close();
+  cpp_internal::Store::Close();
   cpp_internal::Store::Get().handle = handle;
+  std::atexit(cpp_internal::Store::Close);  // Servers run until every worker has closed its store.
 }
 
 inline void KVStore::Init(int key, const NDArray& value) {

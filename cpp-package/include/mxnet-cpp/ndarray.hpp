@@ -67,20 +67,18 @@ inline void CheckFitsInFloats(const cpp::NDArray& array, const char* action) {
 
 namespace cpp {
 
-inline NDArray::NDArray() : blob_ptr_(std::make_shared<NDBlob>()) {
+inline NDArray::NDArray() : blob_ptr_(new NDBlob) {
   cpp_internal::Check(MXNDArrayCreateNone(&blob_ptr_->handle_), "cannot create an array");
 }
 
-inline NDArray::NDArray(const NDArrayHandle& handle) : blob_ptr_(std::make_shared<NDBlob>()) {
-  blob_ptr_->handle_ = handle;
-}
+inline NDArray::NDArray(const NDArrayHandle& handle) : blob_ptr_(new NDBlob(handle)) {}
 
 inline NDArray::NDArray(const std::vector<mx_uint>& shape, const Context& context, bool delay_alloc,
                         int dtype)
     : NDArray(Shape(shape), context, delay_alloc, dtype) {}
 
 inline NDArray::NDArray(const Shape& shape, const Context& context, bool delay_alloc, int dtype)
-    : blob_ptr_(std::make_shared<NDBlob>()) {
+    : blob_ptr_(new NDBlob) {
   if (MXNDArrayCreateEx(shape.data(), shape.ndim(), context.GetDeviceType(), context.GetDeviceId(),
                         delay_alloc, dtype, &blob_ptr_->handle_) != 0) {
     cpp_internal::FailWithLastError("cannot create an array of shape " +
@@ -106,26 +104,26 @@ inline NDArray::NDArray(const mx_float* data, size_t size)
 
 inline NDArray::NDArray(const std::vector<mx_float>& data) : NDArray(data.data(), data.size()) {}
 
-#define MXNETCPP_ARITHMETIC(SIGN, IN_PLACE, NAME)                                               \
-  inline NDArray NDArray::operator SIGN(mx_float scalar) const {                                \
-    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME "_scalar");               \
+#define MXNETCPP_ARITHMETIC(SIGN, IN_PLACE, NAME)                                                \
+  inline NDArray NDArray::operator SIGN(mx_float scalar) const {                                 \
+    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME "_scalar");                \
     return cpp_internal::Compute(op, {GetHandle()}, {{"scalar", cpp_internal::ToText(scalar)}}); \
-  }                                                                                             \
-  inline NDArray NDArray::operator SIGN(const NDArray& other) const {                           \
-    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME);                         \
-    return cpp_internal::Compute(op, {GetHandle(), other.GetHandle()});                         \
-  }                                                                                             \
-  inline NDArray& NDArray::operator IN_PLACE(mx_float scalar) {                                 \
-    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME "_scalar");               \
-    const std::string text = cpp_internal::ToText(scalar);                                      \
-    cpp_internal::Invoke(op, cpp_internal::ParamArrays().Add("scalar", text.c_str()),           \
-                         {GetHandle()}, {GetHandle()});                                         \
-    return *this;                                                                               \
-  }                                                                                             \
-  inline NDArray& NDArray::operator IN_PLACE(const NDArray& other) {                            \
-    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME);                         \
-    cpp_internal::Invoke(op, {}, {GetHandle(), other.GetHandle()}, {GetHandle()});              \
-    return *this;                                                                               \
+  }                                                                                              \
+  inline NDArray NDArray::operator SIGN(const NDArray& other) const {                            \
+    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME);                          \
+    return cpp_internal::Compute(op, {GetHandle(), other.GetHandle()});                          \
+  }                                                                                              \
+  inline NDArray& NDArray::operator IN_PLACE(mx_float scalar) {                                  \
+    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME "_scalar");                \
+    const std::string text = cpp_internal::ToText(scalar);                                       \
+    cpp_internal::Invoke(op, cpp_internal::ParamArrays().Add("scalar", text.c_str()),            \
+                         {GetHandle()}, {GetHandle()});                                          \
+    return *this;                                                                                \
+  }                                                                                              \
+  inline NDArray& NDArray::operator IN_PLACE(const NDArray& other) {                             \
+    static const cpp_internal::OpInfo& op = cpp_internal::FindOp(NAME);                          \
+    cpp_internal::Invoke(op, {}, {GetHandle(), other.GetHandle()}, {GetHandle()});               \
+    return *this;                                                                                \
   }
 
 MXNETCPP_ARITHMETIC(+, +=, "_plus")

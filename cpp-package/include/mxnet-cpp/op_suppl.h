@@ -13,24 +13,12 @@ namespace cpp {
 
 /// \name Element-wise, on two symbols
 /// \{
-inline Symbol _Plus(Symbol lhs, Symbol rhs) {
-  return cpp_internal::Combine("_Plus", lhs, rhs);
-}
-inline Symbol _Minus(Symbol lhs, Symbol rhs) {
-  return cpp_internal::Combine("_Minus", lhs, rhs);
-}
-inline Symbol _Mul(Symbol lhs, Symbol rhs) {
-  return cpp_internal::Combine("_Mul", lhs, rhs);
-}
-inline Symbol _Div(Symbol lhs, Symbol rhs) {
-  return cpp_internal::Combine("_Div", lhs, rhs);
-}
-inline Symbol _Mod(Symbol lhs, Symbol rhs) {
-  return cpp_internal::Combine("_Mod", lhs, rhs);
-}
-inline Symbol _Power(Symbol lhs, Symbol rhs) {
-  return cpp_internal::Combine("_Power", lhs, rhs);
-}
+inline Symbol _Plus(Symbol lhs, Symbol rhs) { return cpp_internal::Combine("_Plus", lhs, rhs); }
+inline Symbol _Minus(Symbol lhs, Symbol rhs) { return cpp_internal::Combine("_Minus", lhs, rhs); }
+inline Symbol _Mul(Symbol lhs, Symbol rhs) { return cpp_internal::Combine("_Mul", lhs, rhs); }
+inline Symbol _Div(Symbol lhs, Symbol rhs) { return cpp_internal::Combine("_Div", lhs, rhs); }
+inline Symbol _Mod(Symbol lhs, Symbol rhs) { return cpp_internal::Combine("_Mod", lhs, rhs); }
+inline Symbol _Power(Symbol lhs, Symbol rhs) { return cpp_internal::Combine("_Power", lhs, rhs); }
 inline Symbol _Maximum(Symbol lhs, Symbol rhs) {
   return cpp_internal::Combine("_Maximum", lhs, rhs);
 }

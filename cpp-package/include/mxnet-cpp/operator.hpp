@@ -61,7 +61,8 @@ inline void Operator::Invoke(NDArray& output) {
 
 inline void Operator::Invoke(std::vector<NDArray>& outputs) {
   using namespace cpp_internal;
-  if (!symbols_.empty()) Fail("operator '" + op_->name + "': use CreateSymbol() with Symbol inputs");
+  if (!symbols_.empty())
+    Fail("operator '" + op_->name + "': use CreateSymbol() with Symbol inputs");
   const Handles results =
       cpp_internal::Invoke(*op_, ParamArrays(params_), HandlesOf(arrays_), HandlesOf(outputs));
   if (outputs.empty()) outputs = Adopt(results.data(), results.size());

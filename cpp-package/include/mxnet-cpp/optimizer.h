@@ -49,7 +49,7 @@ class Optimizer {
   unsigned UpdateCount_(int index);
   std::vector<const char*> GetParamKeys_() const;
   std::vector<const char*> GetParamValues_() const;
-  virtual void CreateState_(int index, NDArray weight);
+  virtual void CreateState_(int /*index*/, NDArray /*weight*/) {}
   static OpMap*& op_map();
 
   std::map<std::string, std::string> params_;
@@ -79,7 +79,8 @@ class OptimizerRegistry {
 
 namespace cpp_internal {
 
-// What the built-in optimizers share.
+// What the built-in optimizers share. Their virtual functions are declared inline, or every
+// translation unit would generate code for all of them.
 class BuiltInOptimizer : public cpp::Optimizer {
  public:
   std::string GetType() const override { return type_; }
@@ -87,8 +88,8 @@ class BuiltInOptimizer : public cpp::Optimizer {
  protected:
   BuiltInOptimizer(const char* type, unsigned begin_num_update, const Params& defaults);
 
-  // Returns `count` arrays like `weight`, which are zero on first use.
-  Arrays& States_(int index, const cpp::NDArray& weight, size_t count);
+  // Returns the array for one of an index's states. It is like `weight`, and zero on first use.
+  cpp::NDArray State_(int index, size_t slot, const cpp::NDArray& weight);
   // Runs one of the library's update operators with every stored parameter.
   void RunFused_(const OpInfo& op, int index, const cpp::NDArray& weight, const cpp::NDArray& grad,
                  size_t state_count, double lr_factor = 1);
@@ -99,7 +100,9 @@ class BuiltInOptimizer : public cpp::Optimizer {
  private:
   const char* type_;
   Names default_names_;
-  std::map<int, Arrays> states_;
+  static const size_t kMaxStates = 3;
+  Arrays states_;
+  std::map<int, unsigned> state_numbers_[kMaxStates];  // Positions in states_, counted from 1.
   float last_lr_ = 0;
   std::string last_lr_text_ = "0";
 };
@@ -112,42 +115,42 @@ namespace cpp {
 class SGDOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
   explicit SGDOptimizer(unsigned begin_num_update = 0);
-  void Update(int index, NDArray weight, NDArray grad) override;
+  inline void Update(int index, NDArray weight, NDArray grad) override;
 };
 
 /// "signum": steps by the sign of the gradient, or of its momentum once `momentum` is set.
 class SignumOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
   explicit SignumOptimizer(unsigned begin_num_update = 0);
-  void Update(int index, NDArray weight, NDArray grad) override;
+  inline void Update(int index, NDArray weight, NDArray grad) override;
 };
 
 /// "rmsprop", centred: `gamma1` (0.9), `gamma2` (0.9), `epsilon` (1e-8), `clip_weights` (off).
 class RMSPropOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
   explicit RMSPropOptimizer(unsigned begin_num_update = 0);
-  void Update(int index, NDArray weight, NDArray grad) override;
+  inline void Update(int index, NDArray weight, NDArray grad) override;
 };
 
 /// "adam", with bias correction: `beta1` (0.9), `beta2` (0.999), `epsilon` (1e-8).
 class AdamOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
   explicit AdamOptimizer(unsigned begin_num_update = 0);
-  void Update(int index, NDArray weight, NDArray grad) override;
+  inline void Update(int index, NDArray weight, NDArray grad) override;
 };
 
 /// "adagrad": `eps` (1e-7).
 class AdaGradOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
   explicit AdaGradOptimizer(unsigned begin_num_update = 0);
-  void Update(int index, NDArray weight, NDArray grad) override;
+  inline void Update(int index, NDArray weight, NDArray grad) override;
 };
 
 /// "adadelta": `rho` (0.9), `epsilon` (1e-5). It ignores `lr`.
 class AdaDeltaOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
   explicit AdaDeltaOptimizer(unsigned begin_num_update = 0);
-  void Update(int index, NDArray weight, NDArray grad) override;
+  inline void Update(int index, NDArray weight, NDArray grad) override;
 };
 
 }  // namespace cpp

@@ -44,13 +44,14 @@ inline BuiltInOptimizer::BuiltInOptimizer(const char* type, unsigned begin_num_u
   }
 }
 
-inline Arrays& BuiltInOptimizer::States_(int index, const cpp::NDArray& weight, size_t count) {
-  Arrays& states = states_[index];
-  while (states.size() < count) {
+inline cpp::NDArray BuiltInOptimizer::State_(int index, size_t slot, const cpp::NDArray& weight) {
+  unsigned& number = state_numbers_[slot][index];
+  if (number == 0) {
     if (weight.GetDType() == -1) Fail("Optimizer::Update: the weight is an empty NDArray");
-    states.push_back(NewArray(weight.GetShape(), weight.GetContext(), weight.GetDType(), 0));
+    states_.push_back(NewArray(weight.GetShape(), weight.GetContext(), weight.GetDType(), 0));
+    number = static_cast<unsigned>(states_.size());
   }
-  return states;
+  return states_[number - 1];
 }
 
 inline void BuiltInOptimizer::RunFused_(const OpInfo& op, int index, const cpp::NDArray& weight,
@@ -68,8 +69,7 @@ inline void BuiltInOptimizer::RunFused_(const OpInfo& op, int index, const cpp::
     }
   }
   Handles inputs = {weight.GetHandle(), grad.GetHandle()};
-  const Arrays& states = States_(index, weight, state_count);
-  for (size_t i = 0; i < state_count; ++i) inputs.push_back(states[i].GetHandle());
+  for (size_t i = 0; i < state_count; ++i) inputs.push_back(State_(index, i, weight).GetHandle());
   Invoke(op, std::move(params), std::move(inputs), {weight.GetHandle()});
   UpdateCount_(index);
 }
@@ -99,15 +99,27 @@ inline cpp::Optimizer* NewBuiltInOptimizer(const std::string& name) {
   return nullptr;
 }
 
+// A list that only grows, so an entry stays valid without the lock.
 struct UserOptimizers {
+  struct Entry {
+    std::string name;
+    cpp::OptimizerCreator create;
+    const Entry* next;
+  };
+
   MXNETCPP_PER_PROCESS static UserOptimizers& Get() {
     static UserOptimizers* const instance = new UserOptimizers;
     return *instance;
   }
 
+  const Entry* Find(const std::string& name) const {
+    const Entry* entry = first;
+    while (entry && entry->name != name) entry = entry->next;
+    return entry;
+  }
+
   std::mutex mutex;
-  Names names;
-  std::vector<cpp::OptimizerCreator> creators;
+  const Entry* first = nullptr;
 };
 
 }  // namespace cpp_internal
@@ -156,8 +168,6 @@ inline std::vector<const char*> Optimizer::GetParamValues_() const {
   return cpp_internal::ParamArrays(params_).values;
 }
 
-inline void Optimizer::CreateState_(int, NDArray) {}
-
 inline OpMap*& Optimizer::op_map() {
   static OpMap* instance = new OpMap;
   return instance;
@@ -166,14 +176,12 @@ inline OpMap*& Optimizer::op_map() {
 inline Optimizer* OptimizerRegistry::Find(const std::string& name) {
   if (Optimizer* built_in = cpp_internal::NewBuiltInOptimizer(name)) return built_in;
   cpp_internal::UserOptimizers& registry = cpp_internal::UserOptimizers::Get();
-  OptimizerCreator creator;
+  const cpp_internal::UserOptimizers::Entry* entry = nullptr;
   {
     std::lock_guard<std::mutex> lock(registry.mutex);
-    const size_t index = cpp_internal::IndexOf(registry.names, name);
-    if (index == registry.names.size()) return nullptr;
-    creator = registry.creators[index];
+    entry = registry.Find(name);
   }
-  return creator();  // Unlocked, since a creator may call Find.
+  return entry ? entry->create() : nullptr;  // Unlocked, since a creator may call Find.
 }
 
 inline int OptimizerRegistry::__REGISTER__(const std::string& name, OptimizerCreator creator) {
@@ -183,11 +191,10 @@ inline int OptimizerRegistry::__REGISTER__(const std::string& name, OptimizerCre
   delete built_in;
   UserOptimizers& registry = UserOptimizers::Get();
   std::lock_guard<std::mutex> lock(registry.mutex);
-  if (is_built_in || Contains(registry.names, name)) {
+  if (is_built_in || registry.Find(name)) {
     Fail("an optimizer named '" + name + "' is already registered");
   }
-  registry.creators.push_back(std::move(creator));
-  registry.names.push_back(name);
+  registry.first = new UserOptimizers::Entry{name, creator, registry.first};
   return 0;
 }
 
@@ -237,7 +244,7 @@ inline AdaGradOptimizer::AdaGradOptimizer(unsigned begin_num_update)
 
 inline void AdaGradOptimizer::Update(int index, NDArray weight, NDArray grad) {
   const NDArray g = PreparedGradient_(grad);
-  NDArray& history = States_(index, weight, 1)[0];
+  NDArray history = State_(index, 0, weight);
   history += g * g;
   const NDArray step = g / cpp_internal::SquareRoot(history + Number_("eps"));
   weight -= (step + weight * GetWD_(index)) * GetLR_(index);
@@ -252,9 +259,8 @@ inline void AdaDeltaOptimizer::Update(int index, NDArray weight, NDArray grad) {
   const NDArray g = PreparedGradient_(grad);
   const float rho = Number_("rho");
   const float epsilon = Number_("epsilon");
-  std::vector<NDArray>& states = States_(index, weight, 2);
-  NDArray& mean_square_grad = states[0];
-  NDArray& mean_square_step = states[1];
+  NDArray mean_square_grad = State_(index, 0, weight);
+  NDArray mean_square_step = State_(index, 1, weight);
 
   (mean_square_grad *= rho) += g * g * (1 - rho);
   const NDArray step =

@@ -73,13 +73,11 @@ inline Names ListNames(int (*list)(SymbolHandle, mx_uint*, const char***),
 
 namespace cpp {
 
-inline Symbol::Symbol(SymbolHandle handle) : blob_ptr_(std::make_shared<SymBlob>()) {
-  blob_ptr_->handle_ = handle;
-}
+inline Symbol::Symbol(SymbolHandle handle) : blob_ptr_(new SymBlob(handle)) {}
 
 inline Symbol::Symbol(const char* name) : Symbol(cpp_internal::ToText(name)) {}
 
-inline Symbol::Symbol(const std::string& name) : blob_ptr_(std::make_shared<SymBlob>()) {
+inline Symbol::Symbol(const std::string& name) : blob_ptr_(new SymBlob) {
   cpp_internal::Check(MXSymbolCreateVariable(name.c_str(), &blob_ptr_->handle_),
                       "cannot create the variable", name);
 }
@@ -87,7 +85,7 @@ inline Symbol::Symbol(const std::string& name) : blob_ptr_(std::make_shared<SymB
 inline Symbol::Symbol(const std::string& operator_name, const std::string& name,
                       std::vector<const char*> input_keys, std::vector<SymbolHandle> input_values,
                       std::vector<const char*> config_keys, std::vector<const char*> config_values)
-    : blob_ptr_(std::make_shared<SymBlob>()) {
+    : blob_ptr_(new SymBlob) {
   using namespace cpp_internal;
   if (config_keys.size() != config_values.size() ||
       (!input_keys.empty() && input_keys.size() != input_values.size())) {
