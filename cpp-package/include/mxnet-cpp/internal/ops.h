@@ -81,6 +81,9 @@ inline const OpInfo& FindOp(const std::string& name) {
   return **link;
 }
 
+// Without this, GCC 13 and later take the result for a reference into a temporary string.
+inline const OpInfo& FindOp(const char* name) { return FindOp(std::string(name)); }
+
 // libmxnet reports unknown parameters, except for an operator that has none at all.
 inline void RefuseIgnoredParams(const OpInfo& op, const ParamArrays& params) {
   if (!op.ignores_params) return;
