@@ -61,7 +61,7 @@ def declare_jobs(
     if shard := build.settings.speed.shard:
         from mxforge.speed.shards import share
 
-        compilations = share(compilations, shard)
+        compilations = share(compilations, shard, build.config.use_onednn)
         # Only a job that runs puts its object into the cache.
         env.AlwaysBuild([nodes[job.output] for job in compilations])
         stale = compilations

@@ -10,7 +10,7 @@ from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.source import plan
 from mxforge.origin.source.jobs import Job, compilation_database
 from mxforge.origin.source.onednn import OneDnn, plan_onednn
-from mxforge.origin.source.preflight import preflight
+from mxforge.origin.source.preflight import Build, preflight
 from mxforge.origin.verify import check_library
 from mxforge.toolchain.definitions import expected_features
 
@@ -24,7 +24,9 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
     nodes = env.Jobs(build, jobs, list(onednn.generated_headers.values()) if onednn else [])
     if onednn:
         # CMake fills every core by itself, so the other jobs wait for it.
-        env.Requires(nodes, _declare_onednn(env, onednn))
+        built = _declare_onednn(env, build, onednn)
+        env.Requires(nodes, built)
+        env.Alias("objects", built)
     if import_library := libmxnet.import_library:
         linked = libmxnet.library.with_suffix(".lib")
         env.Step(
@@ -45,13 +47,15 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
     return libmxnet
 
 
-def _declare_onednn(env: Environment, onednn: OneDnn) -> object:
+def _declare_onednn(env: Environment, build: Build, onednn: OneDnn) -> object:
+    from mxforge.speed.onednn import make
+
     return env.Step(
         "Building oneDNN",
         [onednn.archive, *onednn.generated_headers.values()],
         onednn.inputs(),
-        lambda: onednn.make(env.GetOption("num_jobs")),
-        inputs=onednn,
+        lambda: make(build, onednn, env.GetOption("num_jobs")),
+        inputs=(onednn, build.settings.speed.shard),
     )
 
 

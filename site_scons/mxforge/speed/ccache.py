@@ -48,8 +48,8 @@ class Entry:
 
 
 class Ccache:
-    def __init__(self, settings: Settings, scratch: Path) -> None:
-        speed = settings.speed
+    def __init__(self, settings: Settings) -> None:
+        speed, scratch = settings.speed, settings.build_dir / "speed"
         self._program, self._where = _find_program(), settings.where
         self.folder = speed.ccache_dir or cache_root() / "ccache"
         self._remote = speed.ccache_remote

@@ -49,6 +49,11 @@ def estimate(job: Job) -> Cost:
     return Cost(seconds, int(mebibytes * MIB))
 
 
+def onednn_estimate() -> Cost:
+    seconds, mebibytes = _table()["onednn"]
+    return Cost(seconds, mebibytes * MIB)
+
+
 class History:
     """What earlier builds of one tree measured. A damaged file is only a loss of advice."""
 

@@ -11,6 +11,8 @@
 format: 1
 # A .cu file costs this many times its row: seconds for each architecture, memory for each thread.
 cuda: {seconds: 0.8, memory: 1.25}
+# All of oneDNN in seconds, and one of its files in MiB.
+onednn: [2400, 1536]
 files:
   # pattern: [seconds, MiB]
   src/operator/tensor/indexing_op: [900, 11264]

@@ -29,14 +29,18 @@ def compile_on(
     variables = {
         "DISTCC_HOSTS": f"{host.address}/{host.slots}{host.options}",
         "DISTCC_FALLBACK": "0",
-        "DISTCC_BACKOFF_PERIOD": "0",
+        # Without a back-off, distcc retries a broken worker for ever.
+        "DISTCC_BACKOFF_PERIOD": "3600",
         "DISTCC_IO_TIMEOUT": str(patience),
         # Debian's distcc would swap g++ for the system's compiler.
         "DISTCC_NO_REWRITE_CROSS": "1",
         # The worker has the compiler under the same name, but not in the same folder.
         "PATH": f"{compiler.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
     }
-    return process.run(["distcc", compiler.name, *command[1:]], folder, variables)
+    # There distcc keeps its slots and back-offs, which are the scheduler's business.
+    with tempfile.TemporaryDirectory() as state:
+        words = ["distcc", compiler.name, *command[1:]]
+        return process.run(words, folder, {**variables, "DISTCC_DIR": state})
 
 
 def blames_worker(outcome: Outcome) -> bool:

@@ -2,9 +2,7 @@
 
 import glob
 import hashlib
-import os
 import shlex
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -20,13 +18,12 @@ from mxforge.speed import depfiles, distcc, prelude, with_msvc
 from mxforge.speed.ccache import Ccache, Entry
 from mxforge.speed.costs import MARGIN
 from mxforge.speed.memory import shown
-from mxforge.speed.portable import machine_folders
+from mxforge.speed.portable import machine_folders, toolchain_digest
 from mxforge.speed.processes import Outcome
-from mxforge.speed.progress import say
+from mxforge.speed.progress import say, warn
 from mxforge.speed.receipts import Receipts
 from mxforge.speed.scheduler import Again, Grant, Interrupted
 from mxforge.toolchain.nvcc import UNIT_HEADER
-from mxforge.toolchain.programs import output_of
 
 # Precompiling the header costs about as much as it saves in this many files.
 PCH_BREAK_EVEN = 4
@@ -50,7 +47,6 @@ class Maker:
         self._scratch = build.settings.build_dir / "speed"
         self._precompiling = threading.Lock()
         self._preludes: dict[str, tuple[Path, list[str]] | None] = {}
-        self._warned: set[str] = set()
         self._cache: Ccache | None = None
         self._identity: tuple[str, ...] = ()
 
@@ -58,13 +54,9 @@ class Maker:
         """Check the cache and the workers that were asked for. Later faults only cost time."""
         speed, compiler = self._settings.speed, self._compiler
         if speed.ccache:
-            self._cache = Ccache(self._settings, self._scratch)
+            self._cache = Ccache(self._settings)
             self._cache.check(compiler.command[0])
-            # These name the C and C++ libraries' versions, and what -march=native means here.
-            listing = ("-dM", "-E", "-xc++", "-include", "cstdlib", os.devnull)
-            macros = output_of([*compiler.command, *compiler.compile_flags, *listing])
-            facts = repr((sorted(macros.splitlines()), self._receipts.namesakes))
-            self._identity = (hashlib.sha256(facts.encode()).hexdigest(),)
+            self._identity = (toolchain_digest(compiler), repr(self._receipts.namesakes))
         if speed.distcc_hosts:
             distcc.check(speed.distcc_hosts, compiler.command, self._settings.where["distcc_hosts"])
 
@@ -92,11 +84,6 @@ class Maker:
         self._receipts.issue(job, read, grant.task.input_digests)
         return outcome
 
-    def warn(self, text: str) -> None:
-        if text not in self._warned:
-            self._warned.add(text)
-            print(f"mxforge: warning: {text}.\n", end="", file=sys.stderr, flush=True)
-
     def _make_with_msvc(self, grant: Grant) -> Outcome:
         job = grant.task.job
         self._announce(job.label)
@@ -123,7 +110,7 @@ class Maker:
                     depfiles.write(depfile, read)
                     entry.warnings = outcome.output
         if entry.fault:
-            self.warn(f"{entry.fault}; the build goes on")
+            warn(f"{entry.fault}; the build goes on")
         return outcome, read
 
     def _compile(self, grant: Grant, output: Path, depfile: Path) -> tuple[Outcome, list[str]]:
@@ -184,7 +171,7 @@ class Maker:
         if outcome.interrupted or grant.process.evicted or outcome.lacked_memory:
             self._judge(grant, outcome)
         if outcome.status != 0:
-            self.warn(f"{prelude.HEADER} could not be precompiled, so each file reads it")
+            warn(f"{prelude.HEADER} could not be precompiled, so each file reads it")
             return None
         read = self._files_read(job, depfile)
         self._receipts.issue(job, read)
@@ -206,11 +193,11 @@ class Maker:
         if grant.host:
             task.may_travel = False
             if distcc.blames_worker(outcome):
-                self.warn(f"the worker {grant.host.address} failed; others take its files")
+                warn(f"the worker {grant.host.address} failed; others take its files")
                 raise WorkerLost
             raise Again
         if outcome.lacked_memory and not task.alone:
-            self.warn(f"{job.name} was killed at {shown(outcome.memory)}; trying once more, alone")
+            warn(f"{job.name} was killed at {shown(outcome.memory)}; trying once more, alone")
             task.alone, task.cost = True, task.cost.on(1)
             raise Again
         say(outcome.output)

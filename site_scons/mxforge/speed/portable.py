@@ -1,10 +1,14 @@
 """Telling this machine's folders from what decides a compiler's output."""
 
+import hashlib
+import os
 import re
 from collections.abc import Sequence
 from functools import cache
 
+from mxforge.toolchain.gnu import Compiler
 from mxforge.toolchain.nvcc import UNIT_HEADER
+from mxforge.toolchain.programs import output_of
 
 _PREFIX_MAP = re.compile(r"-f(?:file|debug)-prefix-map=(.*)=[^=]*")
 
@@ -26,6 +30,13 @@ def portable_flags(flags: Sequence[str]) -> list[str]:
         elif not _PREFIX_MAP.fullmatch(_plain(word)):
             kept.append(word)
     return kept
+
+
+def toolchain_digest(compiler: Compiler) -> str:
+    """The macros tell the C and C++ libraries' versions, and what -march=native means here."""
+    listing = ("-dM", "-E", "-xc++", "-include", "cstdlib", os.devnull)
+    macros = output_of([*compiler.command, *compiler.compile_flags, *listing]).splitlines()
+    return hashlib.sha256(repr((compiler.version, sorted(macros))).encode()).hexdigest()
 
 
 def _plain(word: str) -> str:

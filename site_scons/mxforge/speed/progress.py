@@ -1,7 +1,9 @@
 """A line for each job, with an estimate of the time left."""
 
+import sys
 import threading
 import time
+from functools import cache
 
 from mxforge.speed.scheduler import Task
 
@@ -13,7 +15,7 @@ class Progress:
         self._lock = threading.Lock()
         self._waiting = set(tasks)
         self._running: dict[Task, float] = {}
-        self._finished = 0
+        self._begun = self._finished = 0
         self._started: float | None = None
         self._busy = self._predicted = self._measured = 0.0
 
@@ -25,10 +27,11 @@ class Progress:
 
     def announce(self, text: str) -> None:
         with self._lock:
-            begun = self._finished + len(self._running)
+            self._begun += 1
+            total = self._finished + len(self._running) + len(self._waiting)
             left = self.seconds_left(time.monotonic())
             estimate = "" if left is None else f", about {clock(left)} left"
-            say(f"{text} [{begun}/{begun + len(self._waiting)}{estimate}]")
+            say(f"{text} [{self._begun}/{total}{estimate}]")
 
     def finish(self, task: Task, compiled: bool, again: bool) -> None:
         with self._lock:
@@ -36,6 +39,7 @@ class Progress:
             self._busy += seconds
             if again:
                 self._waiting.add(task)
+                self._begun -= 1
                 return
             self._finished += 1
             if compiled:
@@ -61,6 +65,12 @@ def clock(seconds: float) -> str:
     minutes, seconds = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+@cache
+def warn(text: str) -> None:
+    """Print each warning once, however many files have cause for it."""
+    print(f"mxforge: warning: {text}.\n", end="", file=sys.stderr, flush=True)
 
 
 def say(text: str) -> None:

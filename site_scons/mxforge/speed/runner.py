@@ -16,7 +16,7 @@ from mxforge.project import cache_root
 from mxforge.speed import distcc, memory, processes, trace
 from mxforge.speed.costs import Cost, History, architectures
 from mxforge.speed.maker import Maker, WorkerLost
-from mxforge.speed.progress import Progress, say
+from mxforge.speed.progress import Progress, say, warn
 from mxforge.speed.receipts import Receipts
 from mxforge.speed.scheduler import Again, Grant, Scheduler, Task
 
@@ -136,7 +136,7 @@ class Runner:
             self._history.save()
             write_if_changed(self._records / "trace.json", text)
         except MxforgeError as error:
-            self._maker.warn(str(error).rstrip("."))
+            warn(str(error).rstrip("."))
 
 
 def records_folder(build: Build) -> Path:

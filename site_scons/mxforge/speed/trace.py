@@ -44,8 +44,9 @@ def summary(spans: Sequence[Span]) -> str:
         f"Objects: {counts['compiled']} compiled here, {counts['remote']} on workers, "
         f"{counts['cached']} from the cache."
     ]
-    worked = [span for span in spans if span.result in ("compiled", "remote")]
-    if len(worked) > 1:
+    worked = [span for span in spans if span.result in ("compiled", "remote") and span.seconds >= 1]
+    # After a failure, the last lines should be about that.
+    if worked and not counts["failed"]:
         lines.append(f"{'Seconds':>9} {'Memory':>9}  Costliest files")
         lines += [
             f"{span.seconds:9.1f} {shown(span.memory) if span.memory else '':>9}  {span.name}"

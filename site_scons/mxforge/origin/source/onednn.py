@@ -42,7 +42,19 @@ class OneDnn:
         folders = [files_under(self.source / name) for name in _INPUT_FOLDERS]
         return [self.source / "CMakeLists.txt", *(p for files in folders for p in files.values())]
 
-    def make(self, jobs: int) -> None:
+    def generate_headers(self) -> None:
+        work = self._configured()
+        # An edit to a template takes effect only when CMake configures again.
+        self._cmake(str(work))
+        for name, header in self.generated_headers.items():
+            write_if_changed(header, (work / "include" / name).read_bytes())
+
+    def make_archive(self, jobs: int) -> None:
+        work = self._configured()
+        self._cmake("--build", str(work), "--target", "dnnl", "--parallel", str(jobs))
+        write_if_changed(self.archive, (work / "src/libdnnl.a").read_bytes())
+
+    def _configured(self) -> Path:
         work = self.folder / "cmake"
         # CMake's cache would keep an earlier source folder, compiler or option.
         stamp, wanted = work / "configured-with", repr(self)
@@ -50,10 +62,7 @@ class OneDnn:
             shutil.rmtree(work, ignore_errors=True)
             self._cmake(*self.configure, "-S", str(self.source), "-B", str(work))
             write_if_changed(stamp, wanted)
-        self._cmake("--build", str(work), "--target", "dnnl", "--parallel", str(jobs))
-        write_if_changed(self.archive, (work / "src/libdnnl.a").read_bytes())
-        for name, header in self.generated_headers.items():
-            write_if_changed(header, (work / "include" / name).read_bytes())
+        return work
 
     def _cmake(self, *arguments: str) -> None:
         # The flags that matter are in `configure`, already sifted.
