@@ -59,7 +59,18 @@ class __attribute__((abi_tag("mxnet_cpp"))) LogMessageFatal;
 #include <dmlc/logging.h>
 #include <dmlc/optional.h>
 #include <dmlc/strtonum.h>
+
+// As C++20, GCC 11 to 13 reject dmlc/parameter.h, which nnvm/tuple.h includes by way of
+// nnvm/base.h. It needs only the JSON classes from there.
+#if __cplusplus > 201703L && defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 14 && \
+    !defined(NNVM_BASE_H_)
+#include <dmlc/json.h>
+#define NNVM_BASE_H_
 #include <nnvm/tuple.h>
+#undef NNVM_BASE_H_
+#else
+#include <nnvm/tuple.h>
+#endif
 
 #ifdef MXNETCPP_RESTORE_LOG
 #undef MXNETCPP_RESTORE_LOG

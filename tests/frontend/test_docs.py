@@ -1,0 +1,31 @@
+"""The programs in docs/cpp.md print what their comments say."""
+
+import re
+
+import pytest
+
+from mxforge.project import project_root
+from support.commands import run
+from support.cpp import WARNINGS, compile_program
+from support.makers import makers_python
+
+PAGE = (project_root() / "docs/cpp.md").read_text(encoding="utf-8")
+PROGRAMS = re.findall(r"```cpp\n(.*?)```", PAGE, re.DOTALL)
+EXPORT = """
+import mxnet as mx
+net = mx.gluon.nn.Dense(10)
+net.initialize()
+net.hybridize()
+net(mx.nd.zeros((1, 1, 28, 28)))
+net.export("model")
+"""
+
+
+@pytest.mark.parametrize("source", PROGRAMS, ids=lambda text: re.search(r"/(\w+)\.h", text)[1])
+def test_program_prints_what_it_says(source, tmp_path):
+    if '"model"' in source:
+        python, variables = makers_python()
+        run(python, "-c", EXPORT, env=variables, cwd=tmp_path)
+    (tmp_path / "main.cpp").write_text(source)
+    program = compile_program(tmp_path / "main.cpp", tmp_path / "main", *WARNINGS)
+    assert run(program, cwd=tmp_path).stdout.splitlines() == re.findall("// Prints (.*)", source)
