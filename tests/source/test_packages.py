@@ -40,7 +40,7 @@ def build_and_install(folder, variants, flavour, blas, **variables):
     library = prefix / "lib/libmxnet.so"
     elf = lief.parse(library)
     assert [name for name in elf.libraries if "mkl" in name or "openblas" in name] == [blas]
-    assert elf[lief.ELF.DynamicEntry.TAG.RPATH].rpath in ("$ORIGIN", "$ORIGIN/.")
+    assert set(elf[lief.ELF.DynamicEntry.TAG.RPATH].paths) <= {"$ORIGIN", "$ORIGIN/."}
     assert bytes(folder) not in library.read_bytes()
     assert run(prefix / "bin/im2rec").stdout.startswith("Usage")
     return library
