@@ -151,6 +151,11 @@ outputs:
         # vcomp14 has it in small letters, and conda-build minds the case where Windows does not.
         - "*/VCOMP140.DLL"
 {% endif %}
+{% if is_windows and not is_compiled %}
+      # Any version serves the makers' DLL, and asking for the newest would shut out older NumPy.
+      ignore_run_exports:
+        - vcomp14
+{% endif %}
     requirements:
       build:
 {% if not is_windows %}

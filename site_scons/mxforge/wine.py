@@ -55,6 +55,8 @@ def _set_up(prefix: Path) -> None:
     _run(["wine", "winecfg", "-v", "win10"], environment)
     # The server saves the registry as it ends, which must be before the folder moves.
     _run(["wineserver", "--wait"], environment)
+    # Disabled but present, it would end the search before PATH is reached.
+    (prefix / "drive_c/windows/system32/vcomp140.dll").unlink(missing_ok=True)
 
 
 def _install_python(folder: Path) -> None:

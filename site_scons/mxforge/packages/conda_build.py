@@ -24,6 +24,7 @@ _STAGES = {
     re.compile(r"(Objects: \d+ compiled.*|Trace: .*|mxforge: warning: .*)"): "{}",
     re.compile(r"Packaging ([a-z-]+)$"): "Packaging {}",
     re.compile(r"TEST START: .*/(\S+)-\d\S*-\S+$"): "Testing {}",
+    re.compile(r"Nothing to test for: .*/(\S+)-\d\S*-\S+$"): "No test of {} can run here",
 }
 _CAUSE = re.compile(r"error\b|Error\b|ERROR\b|FAILED")
 _LINES_OF_CAUSE = 12
