@@ -46,7 +46,6 @@ def _variables_for(prefix: Path) -> dict[str, str]:
         "WINEARCH": "win64",
         "WINEDEBUG": "-all",
         "WINEDLLOVERRIDES": ";".join(_OVERRIDES),
-        "WINEPATH": "",
     }
 
 

@@ -38,7 +38,7 @@ def mingw(program="g++"):
 def under_wine(*command, prefix=None, path=(), env=None, timeout=600, **options):
     """Run a Windows program with the PATH that activating `prefix` gives, and no more."""
     folders = [*path, *((prefix, prefix / "Library/bin") if prefix else ())]
-    variables = {**wine.variables(), "WINEPATH": ";".join(map(windows_path, folders))}
+    variables = {**wine.variables(), "WINEPATH": ";".join(map(windows_path, folders)) or None}
     # Idle threads spin, which on a busy machine slows training many times over.
     variables |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     variables |= {"PYTHONPATH": None, "CONDA_PREFIX": None, "MXNET_SOURCE": None, **(env or {})}
