@@ -53,6 +53,6 @@ c_stdlib_version:
 
 mkl:
   - "2025"
-# The newest with which MXNet 1.9.1 is known to compile.
+# MXNet 1.9.1 is known to compile with 4.9, but that cannot be installed beside this MKL.
 libopencv:
-  - "4.9"
+  - "4.10"

@@ -284,6 +284,10 @@ outputs:
 {% endif %}
       host:
         - {{ pin_subpackage("libmxnet", exact=True) }}
+{% if is_mkl and has_opencv %}
+        # This is solved before libmxnet exists to constrain it, and OpenCV would bring OpenBLAS.
+        - libblas * *mkl
+{% endif %}
       run:
         - {{ pin_subpackage("libmxnet", exact=True) }}
 {% if not is_cross %}

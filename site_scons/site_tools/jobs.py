@@ -1,6 +1,7 @@
 """`env.Jobs(build, jobs)`: the one route by which libmxnet's files are compiled and linked."""
 
 import atexit
+import gc
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -78,8 +79,9 @@ def declare_jobs(
 
 
 def _declare(env: Environment, job: Job) -> Any:
-    signature = [env.Value(job.signature)] if job.kind == "link" else []
-    (node,) = _BUILDER(env, env.Files([job.output]), [*env.Files(job.inputs), *signature])
+    # A compilation's receipt covers its source and command, as it does its headers.
+    sources = [*env.Files(job.inputs), env.Value(job.signature)] if job.kind == "link" else []
+    (node,) = _BUILDER(env, env.Files([job.output]), sources)
     node.attributes.job = job
     # The job replaces its output whole, and may find that it can keep it.
     node.set_precious()
@@ -122,6 +124,8 @@ _BUILDER = Builder(action=Action(run_job, strfunction=describe_job))
 
 
 def generate(env: Environment) -> None:
+    # The graph lives until exit, so searching it for garbage while it grows is wasted time.
+    gc.set_threshold(200_000)
     env.AddMethod(declare_jobs, "Jobs")
     if hosts := env["SETTINGS"].speed.distcc_hosts:
         SetOption("num_jobs", processors() + sum(host.slots for host in hosts))

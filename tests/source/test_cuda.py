@@ -31,7 +31,7 @@ def first(tmp_path_factory, toolkit):
     folder = tmp_path_factory.mktemp("cuda") / "with space"
     tree = shutil.copytree(shared_tree(real_sources=True), folder / "tree", symlinks=True)
     prefix = shared_environment(
-        "openblas", "libopencv 4.9.* headless*", "cudatoolkit 11.8.*", "cudnn 8.*", "nccl 2.*"
+        "openblas", "libopencv 4.10.* headless*", "cudatoolkit 11.8.*", "cudnn 8.*", "nccl 2.*"
     )
 
     def again(build_dir, *words, env=(), **options):

@@ -10,6 +10,10 @@ from standin import build, compiled, shared_tree
 from support.commands import assert_refused, run
 
 
+def as_conda_does(prefix):
+    return {"CPPFLAGS": f"-isystem '{prefix}/include' '-fdebug-prefix-map={prefix}=/conda'"}
+
+
 def test_two_folders_give_the_same_library_and_op_h_with_or_without_the_cache(tmp_path):
     checkout = shutil.copytree(shared_tree(), tmp_path / "other $checkout", symlinks=True)
     cache = f"ccache_dir={tmp_path / 'my $cache'}"
@@ -35,25 +39,29 @@ def test_two_folders_give_the_same_library_and_op_h_with_or_without_the_cache(tm
 def test_the_key_has_flags_headers_and_libraries_but_no_folders(make, tree, tmp_path):
     cache = f"ccache_dir={tmp_path / 'ccache'}"
     write_if_changed(tree / "src/operator/a.cc", "#include <cblas.h>\n#warning mind the gap\n")
-    first = make("first", cache)
+    first = make("first", cache, env=as_conda_does(sys.prefix))
 
     prefix = tmp_path / "another prefix"
     (prefix / "include").mkdir(parents=True)
     (prefix / "lib").symlink_to(f"{sys.prefix}/lib")
     for header in ("cblas.h", "openblas_config.h"):
         shutil.copy(f"{sys.prefix}/include/{header}", prefix / "include")
-    moved = make("moved", cache, f"prefix={prefix}")
+    moved = make("moved", cache, f"prefix={prefix}", env=as_conda_does(prefix))
     assert not compiled(moved) and moved.objects == first.objects
     assert "mind the gap" in first.stdout and "mind the gap" in moved.stdout
     counters = run("ccache", "--dir", tmp_path / "ccache", "--print-stats").stdout
     assert f"direct_cache_hit\t{len(first.objects)}\n" in counters
 
     write_if_changed(tree / "src/value.h", "constexpr int kValue = 2;\n")
-    assert compiled(make("header", cache)) == {f"src/operator/{name}.cc" for name in "bcd"}
-    assert compiled(make("flags", cache, env={"CXXFLAGS": "-fno-plt"})) == compiled(first)
+    assert compiled(make("header", cache, env=as_conda_does(sys.prefix))) == {
+        f"src/operator/{name}.cc" for name in "bcd"
+    }
+    flags = {**as_conda_does(sys.prefix), "CXXFLAGS": "-fno-plt"}
+    assert compiled(make("flags", cache, env=flags)) == compiled(first)
     with (prefix / "include/cblas.h").open("a") as header:
         header.write("// another version\n")
-    assert "src/operator/a.cc" in compiled(make("library", cache, f"prefix={prefix}"))
+    updated = make("library", cache, f"prefix={prefix}", env=as_conda_does(prefix))
+    assert "src/operator/a.cc" in compiled(updated)
 
 
 def test_onednn_is_built_by_one_shard_and_fetched_by_the_last_job(make, tree, tmp_path):

@@ -1,5 +1,6 @@
 """The settings for speed, and the limits that the machine sets."""
 
+import psutil
 import pytest
 
 from mxforge.config.scons_arguments import parse_arguments
@@ -86,7 +87,7 @@ def test_a_shard_needs_the_cache_a_source_and_its_own_target():
 def test_the_tightest_cgroup_sets_the_limits(files, tmp_path):
     for name, text in files.items():
         write_if_changed((tmp_path / "sys/fs/cgroup" / name).resolve(), text)
-    own = memory.psutil.Process().memory_info().rss
+    own = psutil.Process().memory_info().rss
     assert memory.budget(None, "", tmp_path) - own == pytest.approx(0.45 * GIB, abs=8 * MIB)
     assert memory.processors(tmp_path) == 1
     with pytest.raises(MxforgeError, match=r"2.0 GiB \(memory=\) is more than the 1.0 GiB"):

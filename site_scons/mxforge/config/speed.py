@@ -79,7 +79,10 @@ def parse_speed(
     # conda-build starts each run in a new folder, so only the cache can carry work over.
     implied = ccache_dir or remote or shard or (in_recipe and not config.platform.is_windows)
     ccache = read("ccache", _parse_switch, bool(implied))
-    hosts: tuple[Host, ...] = read("distcc_hosts", _parse_hosts, ())
+    # DISTCC_HOSTS may be meant for other projects, so only a build that compiles reads it.
+    hosts: tuple[Host, ...] = ()
+    if config.origin == "source":
+        hosts = read("distcc_hosts", _parse_hosts, hosts)
     if (ccache or hosts) and config.platform.is_windows and config.origin == "source":
         raise MxforgeError(
             "ccache, shards and distcc work with GCC and nvcc on Linux, but not with MSVC. "

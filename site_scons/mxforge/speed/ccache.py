@@ -11,6 +11,7 @@ import hashlib
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -19,13 +20,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from mxforge.config import Settings
 from mxforge.errors import MxforgeError
 from mxforge.files import write_if_changed
 from mxforge.origin.source.jobs import Job
+from mxforge.origin.source.preflight import Build
 from mxforge.project import cache_root
 from mxforge.speed import depfiles
 from mxforge.speed.portable import portable_flags
+from mxforge.speed.scheduler import Interrupted
 from mxforge.toolchain.programs import output_of
 
 _KEY_FORMAT = 1
@@ -48,7 +50,10 @@ class Entry:
 
 
 class Ccache:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, build: Build) -> None:
+        settings, machine = build.settings, build.machine
+        # conda's CPPFLAGS name these folders even for the files that use no library.
+        self._library_dirs, self._libraries = machine.include_dirs, machine.headers_digest()
         speed, scratch = settings.speed, settings.build_dir / "speed"
         self._program, self._where = _find_program(), settings.where
         self.folder = speed.ccache_dir or cache_root() / "ccache"
@@ -104,11 +109,16 @@ class Ccache:
         elsewhere: Path | None = None,
     ) -> Iterator[Entry]:
         """Fetch `output` and `depfile`. `identity` stands for all that depfiles leave out."""
-        key = hashlib.sha256(repr((_KEY_FORMAT, job.versions, identity)).encode()).hexdigest()
+        facts = (_KEY_FORMAT, job.versions, self._libraries, identity)
+        key = hashlib.sha256(repr(facts).encode()).hexdigest()
         log = Path(f"{depfile}.log")
         command = [
             *(self._program, *self._configuration, f"compiler_check=string:{key}"),
-            *(job.command[0], *portable_flags(job.command[1:-1]), job.command[-1]),
+            *(
+                job.command[0],
+                *portable_flags(job.command[1:-1], self._library_dirs),
+                job.command[-1],
+            ),
             *(*depfiles.flags(depfile), "-o", str(output)),
         ]
         paths = {"CCACHE_DIR": elsewhere or self.folder, "CCACHE_STATSLOG": log}
@@ -125,6 +135,8 @@ class Ccache:
                 yield Entry(fault=f"cannot run ccache: {error.strerror}")
                 return
             missed = bool(ours.recv(1))
+            if not missed and process.wait() == -signal.SIGINT:
+                raise Interrupted(job)
             entry = Entry(hit=not missed and process.wait() == 0 and depfile.is_file())
             said.seek(0)
             complaint = "" if missed else said.read()

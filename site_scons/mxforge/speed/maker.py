@@ -47,6 +47,8 @@ class Maker:
         self._scratch = build.settings.build_dir / "speed"
         self._precompiling = threading.Lock()
         self._preludes: dict[str, tuple[Path, list[str]] | None] = {}
+        self._build = build
+        self._interrupted = False
         self._cache: Ccache | None = None
         self._identity: tuple[str, ...] = ()
 
@@ -54,7 +56,7 @@ class Maker:
         """Check the cache and the workers that were asked for. Later faults only cost time."""
         speed, compiler = self._settings.speed, self._compiler
         if speed.ccache:
-            self._cache = Ccache(self._settings)
+            self._cache = Ccache(self._build)
             self._cache.check(compiler.command[0])
             self._identity = (toolchain_digest(compiler), repr(self._receipts.namesakes))
         if speed.distcc_hosts:
@@ -146,6 +148,9 @@ class Maker:
         job = grant.task.job
         name = hashlib.sha256(repr(job.command[:-1]).encode()).hexdigest()[:16]
         with self._precompiling:
+            # A job that was waiting here had no process for Ctrl-C to reach.
+            if self._interrupted:
+                raise Interrupted(job)
             if name not in self._preludes:
                 self._preludes[name] = self._precompile(grant, self._scratch / f"prelude-{name}.h")
             return self._preludes[name]
@@ -184,7 +189,8 @@ class Maker:
             say(outcome.output)
             return
         if outcome.interrupted:
-            raise Interrupted(f"{job.name} was interrupted. Run this again to resume.")
+            self._interrupted = True
+            raise Interrupted(job)
         if grant.process.evicted:
             say(f"Putting {job.name} back in the queue, to stay within the memory budget")
             memory = max(task.cost.memory, int(outcome.memory * MARGIN))

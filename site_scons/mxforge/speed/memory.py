@@ -1,10 +1,10 @@
 """How much memory and how many processors a build may use, containers included."""
 
 import math
+import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-
-import psutil
 
 from mxforge.errors import MxforgeError
 
@@ -14,6 +14,9 @@ _SHARE_OF_AVAILABLE = 0.9
 
 def budget(asked: int | None, where: str, root: Path = Path("/")) -> int:
     """Return the bytes that the build, SCons included, may keep resident."""
+    # Not at the top: a null build needs this module, but can spare psutil's import.
+    import psutil
+
     machine = psutil.virtual_memory()
     limits = [(machine.total, machine.total - machine.available), *cgroup_memory(root)]
     if asked is None:
@@ -28,7 +31,7 @@ def budget(asked: int | None, where: str, root: Path = Path("/")) -> int:
 
 
 def processors(root: Path = Path("/")) -> int:
-    counts = [len(psutil.Process().cpu_affinity())]
+    counts = [len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1]
     for folder in _cgroup_folders("cpu", root):
         words = _words(folder / "cpu.max") or [
             *_words(folder / "cpu.cfs_quota_us"),

@@ -34,7 +34,7 @@ def make(build: Build, onednn: OneDnn, threads: int) -> None:
     name = str(source.relative_to(build.root))
     job = Job("c++", name, (build.machine.compiler.command[0], "-c", name), build.root, (), source)
     fetched, depfile = onednn.folder / "cached.o", onednn.folder / "cached.d"
-    cache = Ccache(settings)
+    cache = Ccache(build)
     with cache.lookup(job, _identity(build, onednn), fetched, depfile) as entry:
         if entry.hit:
             say("Fetched oneDNN from the cache")

@@ -3,8 +3,9 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from pathlib import Path
 
 from mxforge.toolchain.gnu import Compiler
 from mxforge.toolchain.nvcc import UNIT_HEADER
@@ -19,9 +20,9 @@ def machine_folders(flags: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(found[1] for word in flags if (found := _PREFIX_MAP.fullmatch(_plain(word))))
 
 
-def portable_flags(flags: Sequence[str]) -> list[str]:
-    """Drop the words that only say where those folders are."""
-    folders = machine_folders(tuple(flags))
+def portable_flags(flags: Sequence[str], library_dirs: Iterable[Path]) -> list[str]:
+    """Drop the words that only say where those folders and `library_dirs` are."""
+    folders = (*machine_folders(tuple(flags)), *map(str, library_dirs))
     kept: list[str] = []
     for word in flags:
         option = _plain(kept[-1]) if kept else ""

@@ -55,7 +55,7 @@ class Watched:
     def run(
         self, command: Sequence[str], folder: Path, variables: Mapping[str, str] | None = None
     ) -> Outcome:
-        started, self.peak = time.monotonic(), 0
+        started, self.peak, self.evicted = time.monotonic(), 0, False
         try:
             process = subprocess.Popen(
                 command,

@@ -32,6 +32,9 @@ class Cancelled(Exception):
 class Interrupted(MxforgeError):
     """Stops even a build that keeps going after errors."""
 
+    def __init__(self, job: Job) -> None:
+        super().__init__(f"{job.name} was interrupted. Run this again to resume.")
+
 
 @dataclass(eq=False)
 class Task:
