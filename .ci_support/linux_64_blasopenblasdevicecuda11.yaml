@@ -31,7 +31,7 @@ docker_image:
 int64_tensors:
 - auto
 libopencv:
-- '4.9'
+- '4.10'
 mkl:
 - '2025'
 origin:

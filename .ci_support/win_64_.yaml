@@ -29,7 +29,7 @@ device:
 int64_tensors:
 - auto
 libopencv:
-- '4.9'
+- '4.10'
 mkl:
 - '2025'
 origin:

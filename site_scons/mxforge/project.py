@@ -16,3 +16,12 @@ def cache_root() -> Path:
     if chosen := os.environ.get("MXFORGE_CACHE"):
         return Path(chosen).absolute()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mxforge"
+
+
+def package_cache_for(platform: str) -> dict[str, str]:
+    """Return the variable that gives another platform's conda packages a cache of their own.
+
+    Clients file packages by name alone, and some of win-64's are named like linux-64's. In one
+    cache they would replace each other under a build that is running.
+    """
+    return {"CONDA_PKGS_DIRS": str(cache_root() / f"pkgs-{platform}")}

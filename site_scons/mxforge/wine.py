@@ -9,7 +9,7 @@ from pathlib import Path
 from mxforge.errors import MxforgeError
 from mxforge.files import cached_folder
 from mxforge.loader import Interpreter
-from mxforge.project import cache_root
+from mxforge.project import cache_root, package_cache_for
 
 _OVERRIDES = (
     # Otherwise Wine offers to download Mono and Gecko, and adds entries to the user's menus.
@@ -67,7 +67,7 @@ def _install_python(folder: Path) -> None:
             *(client, "create", "--yes", "--prefix", str(folder / "env")),
             *("--override-channels", "--channel", "conda-forge", *_PYTHON),
         ],
-        {"CONDA_SUBDIR": "win-64", "CONDA_OVERRIDE_WIN": "10"},
+        {"CONDA_SUBDIR": "win-64", "CONDA_OVERRIDE_WIN": "10", **package_cache_for("win-64")},
     )
 
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from mxforge import wine
 from mxforge.files import cached_folder
-from mxforge.project import cache_root
+from mxforge.project import cache_root, package_cache_for
 from support.commands import run
 from support.environments import create_environment, shared_environment
 
@@ -13,7 +13,7 @@ from support.environments import create_environment, shared_environment
 def create_windows_environment(prefix, *specs, channels=()):
     """Install win-64 packages, laid out as a client on Windows would."""
     options = ("--platform", "win-64")
-    variables = {"CONDA_OVERRIDE_WIN": "10"}
+    variables = {"CONDA_OVERRIDE_WIN": "10", **package_cache_for("win-64")}
     create_environment(prefix, *specs, channels=channels, options=options, env=variables)
     # A client on Linux puts noarch packages in lib/, which to Wine would hide Lib/.
     for misplaced in prefix.glob("lib/python*/site-packages"):

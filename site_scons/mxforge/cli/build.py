@@ -12,7 +12,7 @@ from mxforge.config.settings import resolve_settings
 from mxforge.config.speed import Shard, parse_shard
 from mxforge.config.variants import known_variants, read_variants
 from mxforge.packages import channel, conda_build
-from mxforge.project import cache_root, project_root
+from mxforge.project import cache_root, package_cache_for, project_root
 from mxforge.wheels import Wheel, unpacked
 
 DEFAULT_VARIANTS = ("cpu", "prebuilt")
@@ -74,6 +74,8 @@ def run(arguments: argparse.Namespace) -> int:
         title = f"MXNet {config.release.version}, {config.flavour}, {config.target_platform}"
         print(f"Building {title}. Log: {log}", file=sys.stderr)
         variables = {"MXFORGE_ROOT": str(project_root()), "PWD": str(start)}
+        if not config.platform.is_native:
+            variables |= package_cache_for(config.target_platform)
         if shard:
             # With --build-only conda-build leaves its work folder, so that goes into the scratch.
             command += ["--build-only", "--croot", str(Path(scratch, "root"))]
