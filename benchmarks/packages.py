@@ -1,0 +1,105 @@
+"""The rows that set our packages beside the pip wheel."""
+
+import json
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from benchmarks import fixtures
+from benchmarks.frontend import PROGRAMS
+from benchmarks.installed import Installed
+from benchmarks.report import Row
+from benchmarks.timing import environment, in_turns, timed
+from mxforge.errors import MxforgeError
+
+_WORKLOADS = {
+    "gemm": "GEMM",
+    "cholesky": "Cholesky",
+    "mlp": "MLP training",
+    "lstm": "LSTM training",
+    "resnet": "ResNet-18 inference",
+}
+_OURS, _WHEEL = "ours", "the pip wheel"
+_ROUNDS = 41
+# What OpenBLAS falls back on for an x86-64 processor that it does not know.
+_FALLBACK_KERNELS = ("Prescott", "Katmai")
+
+
+class Worker:
+    """A Python that has imported one MXNet. It is stopped while the others take their turns."""
+
+    def __init__(self, process: "subprocess.Popen[str]") -> None:
+        self._process = process
+        self.blas: dict[str, str] = self.ask("blas")
+
+    def ask(self, request: str) -> Any:
+        assert self._process.stdin and self._process.stdout
+        self._process.send_signal(signal.SIGCONT)
+        print(request, file=self._process.stdin, flush=True)
+        if not (answer := self._process.stdout.readline()):
+            raise MxforgeError(f"the workload '{request}' failed; the reason is above.")
+        self._process.send_signal(signal.SIGSTOP)
+        return json.loads(answer)
+
+
+def against_wheel(work: Path, installed: Installed) -> Iterator[Row]:
+    python = installed.prefix / "bin/python"
+    # conda's NumPy would load conda's OpenBLAS first, and the wheel would then use that one.
+    timed(python, "-m", "pip", "install", "--target", work, "numpy==1.23.5")
+    wheel_variables = {
+        "PYTHONPATH": f"{work}:{fixtures.makers_package().parent}",
+        "PYTHONDONTWRITEBYTECODE": "1",
+    }
+    setups = {
+        _OURS: (python, {}),
+        _WHEEL: (python, wheel_variables),
+        "ours on OpenBLAS's OpenMP build": (installed.on_openmp / "bin/python", {}),
+        "ours with `OPENBLAS_THREAD_TIMEOUT=4`": (python, {"OPENBLAS_THREAD_TIMEOUT": "4"}),
+    }
+    # How OpenBLAS runs its threads cannot matter with one.
+    for threads, names in ((1, [_OURS, _WHEEL]), (2, list(setups))):
+        with ExitStack() as stack:
+            yield from _rows(
+                threads,
+                {name: stack.enter_context(_started(*setups[name], threads)) for name in names},
+            )
+
+
+def _rows(threads: int, workers: Mapping[str, Worker]) -> Iterator[Row]:
+    ours, wheel = workers[_OURS], workers[_WHEEL]
+    if wheel.blas["version"] == ours.blas["version"]:
+        raise MxforgeError("the wheel did not load its own OpenBLAS.")
+    if threads == 1:
+        print(f"Ours: {_described(ours)}. The pip wheel: {_described(wheel)}.")
+    for workload, title in _WORKLOADS.items():
+        turns = (partial(worker.ask, workload) for worker in workers.values())
+        speeds = dict(zip(workers, in_turns(_ROUNDS, *turns), strict=True))
+        outdated = workload == "gemm" and wheel.blas["kernels"] in _FALLBACK_KERNELS
+        targets = {_WHEEL: 3 if outdated else 0.95}
+        measure, mine = f"{title}, {threads} thread{'s' * (threads > 1)}", speeds.pop(_OURS)
+        for peer, theirs in speeds.items():
+            yield Row(measure, mine, peer, theirs, "runs/s", at_least=targets.get(peer))
+
+
+def _described(worker: Worker) -> str:
+    return "OpenBLAS {version}, {threading}, {kernels} kernels".format_map(worker.blas)
+
+
+@contextmanager
+def _started(python: Path, variables: Mapping[str, str], threads: int) -> Iterator[Worker]:
+    with subprocess.Popen(
+        [python, PROGRAMS / "workloads.py"],
+        # `environment` drops OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE, with all their kin.
+        env=environment({**variables, "OMP_NUM_THREADS": threads}),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+        try:
+            yield Worker(process)
+        finally:
+            process.kill()
