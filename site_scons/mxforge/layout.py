@@ -13,12 +13,16 @@ from mxforge.project import project_root
 Files = Mapping[str, Path]
 """Each file's name in the prefix, and where it is now."""
 
-# Lines that go in front of two of MXNet's headers.
+# Lines that go in front of some of MXNet's headers.
 _PRELUDES = {
     "mxnet/c_predict_api.h": """\
 /* Added by mxforge: this header uses both. */
 #include <stdbool.h>
 #include <stdint.h>
+""",
+    "mxnet/expr_operator.h": """\
+/* Added by mxforge: this header prints a data type. */
+#include <mxnet/runtime/packed_func.h>
 """,
     "dmlc/logging.h": """\
 /* Added by mxforge: under their own names, a program's copies of these classes would replace

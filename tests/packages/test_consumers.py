@@ -1,5 +1,7 @@
 """Programs built against an installed mxnet-cpp-dev, whose prefix has a space in its path."""
 
+from pathlib import Path
+
 import pytest
 
 from support.commands import assert_refused, run
@@ -42,6 +44,12 @@ def test_pkg_config_and_the_predict_api_from_c(dev_prefix, tmp_path):
     run("gcc", *strict, PROGRAMS / "predict.c", *flags, "-o", tmp_path / "predict")
     assert output_of(tmp_path / "predict") == "0 2"
     assert "LAPACK" in pkg_config(dev_prefix, "--variable=features", "mxnet")
+
+
+def test_pkg_config_keeps_the_internal_include_folders_whole(dev_prefix):
+    flags = pkg_config(dev_prefix, "--cflags-only-I", "mxnet-internal")
+    folders = {Path(flag.removeprefix("-I")).resolve() for flag in flags}
+    assert folders == {dev_prefix / "include", dev_prefix / "include/mkldnn"}
 
 
 def test_scons(dev_prefix, tmp_path):
