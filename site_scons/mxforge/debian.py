@@ -19,7 +19,12 @@ _SYSTEM_HOOKS = ("Pre-Invoke", "Post-Invoke", "Post-Invoke-Success")
 
 
 def download(
-    packages: Sequence[str], into: Path, *, sources: bool = False, mirror: str | None = None
+    packages: Sequence[str],
+    into: Path,
+    *,
+    sources: bool = False,
+    mirror: str | None = None,
+    suite: str = SUITE,
 ) -> None:
     """Put the packages' files in `into`. apt checks them against Debian's signed index."""
     if not shutil.which("apt-get") or not _KEYRING.is_file():
@@ -27,10 +32,10 @@ def download(
             f"getting {packages[0]} from Debian needs apt-get and {_KEYRING}, "
             "which the package debian-archive-keyring has on Debian and Ubuntu."
         )
-    state = cache_root() / "apt"
+    state = cache_root() / "apt" / suite
     (state / "lists/partial").mkdir(parents=True, exist_ok=True)
     with FileLock(state / "in-use.lock"):
-        apt = _private_apt(state, mirror or _system_mirror())
+        apt = _private_apt(state, mirror or _system_mirror(), suite)
         _run([*apt, "update", "--error-on=any"], state)
     _run([*apt, *(("source", "--download-only") if sources else ("download",)), *packages], into)
 
@@ -50,11 +55,11 @@ def unpack(package: Path, into: Path, place: Callable[[str], str | None]) -> Non
             raise MxforgeError(f"{package} is damaged ({error}). Run this again.") from None
 
 
-def _private_apt(state: Path, mirror: str) -> list[str]:
+def _private_apt(state: Path, mirror: str, suite: str) -> list[str]:
     """Return an apt-get command with lists of its own. The system's proxy settings still apply."""
     write_if_changed(
         state / "sources/debian.sources",
-        f"Types: deb deb-src\nURIs: {mirror}\nSuites: {SUITE}\nComponents: main non-free\n"
+        f"Types: deb deb-src\nURIs: {mirror}\nSuites: {suite}\nComponents: main non-free\n"
         f"Architectures: amd64\nSigned-By: {_KEYRING}\nTargets: Packages Sources\n",
     )
     write_if_changed(

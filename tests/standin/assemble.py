@@ -98,14 +98,14 @@ def check_name(path):
     return re.sub(r"\W", "_", path)
 
 
-def debian_source(package):
+def debian_source(package, suite=debian.SUITE):
     """Return the makers' own tree from a Debian source package."""
 
     def fetch(into):
-        debian.download([package], into, sources=True)
+        debian.download([package], into, sources=True, suite=suite)
         unpack_tar(next(into.glob("*.orig.tar.*")), into / "unpacked")
 
-    folder = cached_folder(cache_root() / "test-data" / f"debian-{package}", fetch)
+    folder = cached_folder(cache_root() / "test-data" / f"debian-{suite}-{package}", fetch)
     return next((folder / "unpacked").iterdir())
 
 

@@ -1,0 +1,60 @@
+"""The oneDNN sub-build, on oneDNN's real CMake project as Debian 13's source package has it."""
+
+import os
+import shutil
+
+import pytest
+
+from standin import CPU_RESULTS, assemble, build, compiled, run_checks
+from standin.assemble import debian_source
+from support.commands import run
+
+pytestmark = [pytest.mark.slow, pytest.mark.debian]
+
+# oneDNN 3 has dropped the mkldnn names that the stand-in's own file uses.
+RELU = """
+#include <dnnl.hpp>
+
+#include "standin.h"
+
+STANDIN_CHECK(onednn) {
+  using dnnl::memory;
+  float values[] = {-2, -1, 1, 2};
+  dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+  dnnl::stream stream(engine);
+  memory::desc layout({4}, memory::data_type::f32, memory::format_tag::x);
+  memory data(layout, engine, values);
+  dnnl::eltwise_forward leaky({engine, dnnl::prop_kind::forward_inference,
+                               dnnl::algorithm::eltwise_relu, layout, layout, 0.5f});
+  leaky.execute(stream, {{DNNL_ARG_SRC, data}, {DNNL_ARG_DST, data}});
+  stream.wait();
+  for (int i = 0; i < 4; ++i) out[i] = values[i];
+  out[4] = dnnl::version()->cpu_runtime == DNNL_RUNTIME_OMP;
+  return 5;
+}
+"""
+# A part that MXNet's oneDNN 2 does not have.
+NO_GRAPH = {"CMAKE_ARGS": "-DONEDNN_BUILD_GRAPH=OFF"}
+
+
+def listing(tree):
+    return {path: path.lstat().st_mtime_ns for path in tree.rglob("*")}
+
+
+def test_the_real_onednn_is_linked_in_and_computes(tmp_path):
+    tree = assemble(tmp_path / "my tree")
+    shutil.rmtree(tree / "3rdparty/mkldnn")
+    shutil.copytree(debian_source("onednn", "trixie"), tree / "3rdparty/mkldnn")
+    (tree / "src/operator/nn/mkldnn/mkldnn_act.cc").write_text(RELU)
+    before = listing(tree)
+
+    words = (tree, tmp_path / "build", "use_onednn=true", "libmxnet")
+    build(*words, env=NO_GRAPH)
+
+    library = tmp_path / "build/lib/libmxnet.so"
+    assert run_checks(library) == {**CPU_RESULTS, "onednn": [-1, -0.5, 1, 2, 1]}
+    assert "dnnl" not in run("patchelf", "--print-needed", library).stdout
+    assert os.fsencode(tmp_path) not in library.read_bytes()
+    assert listing(tree) == before
+    again = build(*words, env=NO_GRAPH)
+    assert not compiled(again) and "is up to date" in again.stdout
