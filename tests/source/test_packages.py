@@ -14,9 +14,12 @@ from support.environments import create_environment
 from support.packages import NATIVE, packages_in
 
 pytestmark = pytest.mark.slow
+SONAMES = {"openblas": "libopenblas.so.0", "mkl": "libmkl_rt.so.2"}
+each_blas = pytest.mark.parametrize("blas", SONAMES)
 
 
-def build_and_install(folder, variants, flavour, blas, **variables):
+def build_and_install(folder, device, blas, **variables):
+    variants, flavour = [device, "mkl"] if blas == "mkl" else [device], f"{device}_{blas}_source"
     channel, prefix = folder / "channel", folder / "my env"
     run(
         *("conda", "build", "recipe"),
@@ -39,33 +42,21 @@ def build_and_install(folder, variants, flavour, blas, **variables):
     create_environment(prefix, "libmxnet", channels=[channel.as_uri()], env=driver)
     library = prefix / "lib/libmxnet.so"
     elf = lief.parse(library)
-    assert [name for name in elf.libraries if "mkl" in name or "openblas" in name] == [blas]
+    linked = [name for name in elf.libraries if "mkl" in name or "openblas" in name]
+    assert linked == [SONAMES[blas]]
     assert set(elf[lief.ELF.DynamicEntry.TAG.RPATH].paths) <= {"$ORIGIN", "$ORIGIN/."}
     assert bytes(folder) not in library.read_bytes()
     assert run(prefix / "bin/im2rec").stdout.startswith("Usage")
     return library
 
 
-@pytest.mark.parametrize(
-    ("variants", "flavour", "blas"),
-    [
-        (["cpu"], "cpu_openblas_source", "libopenblas.so.0"),
-        (["cpu", "mkl"], "cpu_mkl_source", "libmkl_rt.so.2"),
-    ],
-    ids=["openblas", "mkl"],
-)
-def test_cpu(tmp_path, variants, flavour, blas):
-    library = build_and_install(tmp_path, variants, flavour, blas)
-    assert run_checks(library) == CPU_RESULTS | OPENCV_RESULTS
+@each_blas
+def test_cpu(tmp_path, blas):
+    assert run_checks(build_and_install(tmp_path, "cpu", blas)) == CPU_RESULTS | OPENCV_RESULTS
 
 
-def test_cuda11(tmp_path):
-    library = build_and_install(
-        tmp_path,
-        ["cuda11"],
-        "cuda11_openblas_source",
-        "libopenblas.so.0",
-        CUDA_HOME=debian_toolkit(),
-    )
+@each_blas
+def test_cuda11(tmp_path, blas):
+    library = build_and_install(tmp_path, "cuda11", blas, CUDA_HOME=debian_toolkit())
     assert gpu_code(library) == {f"sm_{n}.cubin" for n in (50, 60, 70, 80, 86)} | {"sm_86.ptx"}
     assert run_cuda_checks(library, tmp_path) == CPU_RESULTS | OPENCV_RESULTS | CUDA_RESULTS
