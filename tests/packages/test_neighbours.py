@@ -8,14 +8,24 @@ from support.packages import built_channel, installed
 
 NEIGHBOURS = ("scipy", "py-opencv=4=headless*", "py-xgboost=*=cpu*")
 MODULES = ["mxnet", "scipy.linalg", "cv2", "xgboost"]
+each_blas = pytest.mark.parametrize(
+    "overlays", [(), pytest.param(("mkl",), marks=pytest.mark.slow)], ids=str
+)
 
 
 @pytest.mark.parametrize("order", [MODULES, MODULES[::-1]], ids=["mxnet first", "mxnet last"])
-@pytest.mark.parametrize("overlays", [(), pytest.param(("mkl",), marks=pytest.mark.slow)], ids=str)
+@each_blas
 def test_scipy_opencv_and_xgboost_share_one_openmp_runtime(overlays, order):
     prefix = installed(built_channel("cpu", *overlays, "prebuilt"), "mxnet", *NEIGHBOURS)
     runtimes = output_of(prefix / "bin/python", PROGRAMS / "neighbours.py", *order)
     assert len(runtimes.split()) == 1, runtimes
+
+
+@each_blas
+def test_the_threads_of_the_blas_survive_forked_workers(overlays):
+    prefix = installed(built_channel("cpu", *overlays, "prebuilt"), "mxnet", *NEIGHBOURS)
+    printed = output_of("OMP_NUM_THREADS=2", prefix / "bin/python", PROGRAMS / "forked_workers.py")
+    assert printed == "256 512 768 1024"
 
 
 def test_activation_leaves_model_downloads_out_of_the_prefix(channel, tmp_path):
