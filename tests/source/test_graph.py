@@ -15,15 +15,11 @@ import pytest
 from mxforge import opgen
 from mxforge.project import project_root
 from standin import CPU_RESULTS, build, compiled, run_checks, shared_tree
-from standin.builds import arguments
+from standin.builds import arguments, modification_times
 from standin.generated import saved_registry
 from support.commands import assert_refused, run
 
 LIBRARY = "lib/libmxnet.so"
-
-
-def snapshot(tree):
-    return {path: path.lstat().st_mtime_ns for path in tree.rglob("*")}
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +27,7 @@ def first(tmp_path_factory):
     """One build, in folders with awkward names. Tests leave it as they found it."""
     folder = tmp_path_factory.mktemp("graph") / "my $HOME, ü"
     tree = shutil.copytree(shared_tree(), folder / "the tree", symlinks=True)
-    before = snapshot(tree)
+    before = modification_times(tree)
     result = build(tree, folder / "build", "libmxnet")
     return SimpleNamespace(
         tree=tree,
@@ -39,7 +35,7 @@ def first(tmp_path_factory):
         library=folder / "build" / LIBRARY,
         bytes=(folder / "build" / LIBRARY).read_bytes(),
         compiled=compiled(result),
-        tree_untouched=snapshot(tree) == before,
+        tree_untouched=modification_times(tree) == before,
     )
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from standin import CPU_RESULTS, assemble, build, compiled, run_checks
 from standin.assemble import debian_source
+from standin.builds import modification_times
 from support.commands import run
 
 pytestmark = [pytest.mark.slow, pytest.mark.debian]
@@ -37,16 +38,12 @@ STANDIN_CHECK(onednn) {
 NO_GRAPH = {"CMAKE_ARGS": "-DONEDNN_BUILD_GRAPH=OFF"}
 
 
-def listing(tree):
-    return {path: path.lstat().st_mtime_ns for path in tree.rglob("*")}
-
-
 def test_the_real_onednn_is_linked_in_and_computes(tmp_path):
     tree = assemble(tmp_path / "my tree")
     shutil.rmtree(tree / "3rdparty/mkldnn")
     shutil.copytree(debian_source("onednn", "trixie"), tree / "3rdparty/mkldnn")
     (tree / "src/operator/nn/mkldnn/mkldnn_act.cc").write_text(RELU)
-    before = listing(tree)
+    before = modification_times(tree)
 
     words = (tree, tmp_path / "build", "use_onednn=true", "libmxnet")
     build(*words, env=NO_GRAPH)
@@ -55,6 +52,6 @@ def test_the_real_onednn_is_linked_in_and_computes(tmp_path):
     assert run_checks(library) == {**CPU_RESULTS, "onednn": [-1, -0.5, 1, 2, 1]}
     assert "dnnl" not in run("patchelf", "--print-needed", library).stdout
     assert os.fsencode(tmp_path) not in library.read_bytes()
-    assert listing(tree) == before
+    assert modification_times(tree) == before
     again = build(*words, env=NO_GRAPH)
     assert not compiled(again) and "is up to date" in again.stdout

@@ -20,3 +20,7 @@ def build(tree, build_dir, *words, env=None, **options):
 def compiled(result):
     """Return the tree's files that a run compiled."""
     return set(re.findall(r"^Compiling (\S+) (?:on \S+ )?\[", result.stdout, re.MULTILINE))
+
+
+def modification_times(tree):
+    return {path: path.lstat().st_mtime_ns for path in tree.rglob("*")}
