@@ -6,7 +6,7 @@ from pathlib import Path
 from SCons.Script import ARGUMENTS, COMMAND_LINE_TARGETS, Environment, GetLaunchDir, GetOption, Help
 
 from mxforge.config.scons_arguments import help_text, parse_arguments
-from mxforge.errors import exit_on_user_error
+from mxforge.support.errors import exit_on_user_error
 
 if GetOption("help"):
     Help(help_text())

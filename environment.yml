@@ -9,16 +9,23 @@ dependencies:
   # Packaging
   - conda-build >=26.3,<27
   - conda-index
+  - auditwheel
   # The graph
   - scons >=4.10,<5
   - filelock
+  - humanfriendly
   - jinja2
+  - msgspec
   - patch
   - patchelf
   - psutil
   - py-lief
+  - pyelftools
+  - python-installer
   - pyyaml
+  - requests
   - rich
+  - tenacity
   # For the graph outside conda-build. nvcc 11.8 refuses any later GCC.
   - gcc 11.*
   - gxx 11.*
@@ -29,7 +36,9 @@ dependencies:
   - ninja
   - pkg-config
   # Checks
-  - conda-smithy
+  - clang-format 22.*
+  - conda-smithy 3.57.*
+  - doxygen
   - git
   - hatchling
   - hypothesis
@@ -39,3 +48,6 @@ dependencies:
   - ruff
   - types-psutil
   - types-pyyaml
+  - types-requests
+  - pip:
+      - import-linter >=2,<3

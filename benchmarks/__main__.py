@@ -11,7 +11,7 @@ from benchmarks import frontend, packages
 from benchmarks.builds import Builds
 from benchmarks.installed import Installed
 from benchmarks.report import Row, machine, table
-from mxforge.errors import MxforgeError, exit_on_user_error, suggest
+from mxforge.support.errors import MxforgeError, exit_on_user_error, suggest
 
 
 def measures(work: Path, channel: Path | None) -> dict[str, Callable[[], Iterator[Row]]]:

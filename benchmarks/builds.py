@@ -10,13 +10,13 @@ from benchmarks import ROOT, cmake_peer, tree
 from benchmarks.report import Row
 from benchmarks.timing import Run, environment, in_turns, timed
 from mxforge.config.scons_arguments import parse_arguments
-from mxforge.errors import MxforgeError
-from mxforge.files import write_if_changed
 from mxforge.origin.source import plan
 from mxforge.origin.source.jobs import Job
 from mxforge.origin.source.preflight import preflight
 from mxforge.speed.memory import MIB, processors
 from mxforge.speed.receipts import Receipts
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import write_if_changed
 
 _BUDGET = 4 * 10**9
 _SCALE = 10

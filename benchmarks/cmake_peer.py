@@ -8,8 +8,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxforge.files import write_if_changed
 from mxforge.origin.source.jobs import Job
+from mxforge.support.files import write_if_changed
 
 
 def write_project(folder: Path, jobs: Sequence[Job]) -> None:

@@ -10,8 +10,8 @@ from benchmarks import ROOT, fixtures
 from benchmarks.installed import Installed
 from benchmarks.report import Row
 from benchmarks.timing import in_turns, timed
-from mxforge.errors import MxforgeError
-from mxforge.files import write_if_changed
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import write_if_changed
 
 PROGRAMS = ROOT / "benchmarks/programs"
 _PROVIDED = """

@@ -14,7 +14,7 @@ from benchmarks.frontend import PROGRAMS
 from benchmarks.installed import Installed
 from benchmarks.report import Row
 from benchmarks.timing import environment, in_turns, timed
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 _WORKLOADS = {
     "gemm": "GEMM",

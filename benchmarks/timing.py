@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 # The user's own settings must not steer a measurement.
 _STEERING = ("CCACHE_", "DISTCC_", "MXNET_", "OPENBLAS_", "OMP_", "GOTO_", "SCONSFLAGS", "PYTHON")

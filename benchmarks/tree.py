@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from benchmarks import ROOT, fixtures
-from mxforge.files import write_if_changed
+from mxforge.support.files import write_if_changed
 
 EDITED = "src/operator/nn/pooling.cc"
 _PATHS = ROOT / "tests/source/source-paths-1.9.1.txt"

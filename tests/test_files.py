@@ -1,7 +1,7 @@
 import pytest
 
-from mxforge.errors import MxforgeError
-from mxforge.files import replacing, replacing_folder, write_if_changed
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import replacing, replacing_folder, write_if_changed
 
 
 def test_an_identical_file_is_left_alone(tmp_path):

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import assert_refused, run
 
 

@@ -11,9 +11,9 @@ import zipfile
 
 import pytest
 
-from mxforge import archives
-from mxforge.errors import MxforgeError
-from mxforge.wheels import Wheel, downloaded, unpacked
+from mxforge.fetch import archives
+from mxforge.fetch.wheels import Wheel, downloaded, unpacked
+from mxforge.support.errors import MxforgeError
 
 FILE_NAME = "sample-1.0-py3-none-any.whl"
 

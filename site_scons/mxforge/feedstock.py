@@ -10,8 +10,8 @@ import yaml
 from mxforge.config import BuildConfig, resolve
 from mxforge.config.options import options
 from mxforge.config.variants import known_variants, read_variants
-from mxforge.errors import MxforgeError
-from mxforge.files import write_if_changed
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import write_if_changed
 
 MIGRATION = Path(".ci_support/migrations/variants.yaml")
 _AXES = ("device", "blas", "origin")

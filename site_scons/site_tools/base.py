@@ -9,8 +9,8 @@ from typing import Any
 
 from SCons.Script import Action, DefaultEnvironment, Environment, SetOption
 
-from mxforge.errors import MxforgeError, report
 from mxforge.speed.memory import processors
+from mxforge.support.errors import MxforgeError, report
 
 
 def files(env: Environment, paths: Iterable[Path]) -> list[Any]:

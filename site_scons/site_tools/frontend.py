@@ -6,9 +6,9 @@ from pathlib import Path
 from SCons.Script import Environment
 
 from mxforge import opgen
-from mxforge.files import files_under, write_if_changed
-from mxforge.frontend import Frontend, describe_frontend
 from mxforge.origin.libmxnet import Libmxnet
+from mxforge.staging.frontend import Frontend, describe_frontend
+from mxforge.support.files import files_under, write_if_changed
 
 
 def declare_frontend(env: Environment, libmxnet: Libmxnet) -> Frontend:

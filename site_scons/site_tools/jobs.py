@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from SCons.Script import COMMAND_LINE_TARGETS, Action, Builder, Environment, SetOption
 
-from mxforge.errors import MxforgeError, report
 from mxforge.origin.source.jobs import Job
 from mxforge.origin.source.preflight import Build
 from mxforge.speed.memory import processors
 from mxforge.speed.receipts import Receipts
+from mxforge.support.errors import MxforgeError, report
 
 if TYPE_CHECKING:
     from mxforge.speed.runner import Runner

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from SCons.Script import Environment
 
+from mxforge.fetch.wheels import unpacked
 from mxforge.origin import prebuilt, prebuilt_windows
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.verify import check_library
-from mxforge.wheels import unpacked
 
 
 def declare_libmxnet(env: Environment) -> Libmxnet:

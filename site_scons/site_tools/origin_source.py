@@ -5,13 +5,13 @@ from pathlib import Path
 
 from SCons.Script import Environment, GetLaunchDir
 
-from mxforge.files import write_if_changed
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.source import plan
 from mxforge.origin.source.jobs import Job, compilation_database
 from mxforge.origin.source.onednn import OneDnn, plan_onednn
 from mxforge.origin.source.preflight import Build, preflight
 from mxforge.origin.verify import check_library
+from mxforge.support.files import write_if_changed
 from mxforge.toolchain.definitions import expected_features
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from SCons.Script import Environment
 
-from mxforge import consumers, layout, python_package
-from mxforge.files import files_under, write_if_changed
-from mxforge.frontend import Frontend
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.verify import recorded_features
+from mxforge.staging import consumers, layout, python_package
+from mxforge.staging.frontend import Frontend
+from mxforge.support.files import files_under, write_if_changed
 
 
 def declare_stage(env: Environment, libmxnet: Libmxnet, frontend: Frontend) -> list[Any]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from SCons.Script import Environment
 
-from mxforge.files import write_if_changed
 from mxforge.origin.libmxnet import Libmxnet
+from mxforge.support.files import write_if_changed
 from mxforge.toolchain import mingw, msvc
 
 

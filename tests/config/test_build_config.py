@@ -7,7 +7,7 @@ from mxforge.config.options import AUTO, load_table, options
 from mxforge.config.releases import releases
 from mxforge.config.scons_arguments import help_text, parse_arguments
 from mxforge.config.settings import SETTINGS
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 
 def configure(**values):

@@ -1,5 +1,5 @@
 from mxforge.config.options import options
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 
 
 def option_table():

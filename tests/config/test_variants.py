@@ -4,7 +4,7 @@ import pytest
 
 from mxforge.config import resolve
 from mxforge.config.variants import MAX_FILE_BYTES, known_variants, read_variants
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 
 def values(tmp_path, *words):

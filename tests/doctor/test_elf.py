@@ -7,7 +7,7 @@ import pytest
 
 from mxforge.doctor import examine
 from mxforge.doctor.known_libraries import conda_forge_package
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import assert_refused, mxforge, run
 from support.environments import create_environment, shared_environment
 from support.makers import makers_package

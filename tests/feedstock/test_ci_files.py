@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from mxforge.feedstock import MIGRATION, buildable_variants
-from mxforge.files import files_under
-from mxforge.project import project_root
+from mxforge.support.files import files_under
+from mxforge.support.paths import project_root
 from support.commands import run
 from support.environments import shared_environment
 from support.packages import NATIVE, packages_in, snapshot_of_project

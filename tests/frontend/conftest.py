@@ -4,7 +4,7 @@ import functools
 
 import pytest
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import run
 from support.cpp import WARNINGS, compile_program, include_flags
 

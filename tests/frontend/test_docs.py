@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import run
 from support.cpp import WARNINGS, compile_program
 from support.makers import makers_python

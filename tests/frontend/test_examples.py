@@ -7,7 +7,7 @@ import struct
 
 import pytest
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import assert_refused, run
 from support.debian import fashion_mnist
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import run
 from support.cpp import WARNINGS, compile_program, include_flags
 from support.environments import shared_environment

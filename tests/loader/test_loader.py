@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mxforge.errors import MxforgeError
+from mxforge.binary.elf import imported_symbols, read_linkage
 from mxforge.loader import Interpreter, ask, launch, probe, write_driver_stub
-from mxforge.loader.elf import imported_symbols, read_linkage
+from mxforge.support.errors import MxforgeError
 from support.commands import run
 from support.makers import makers_package
 from support.mock_library import VERSION_CALL, build_library

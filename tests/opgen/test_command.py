@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from mxforge.opgen import dump_registry, render_ndarray_header, render_symbol_header
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import assert_refused, mxforge, run
 from support.cpp import check_syntax, makers_registry
 from support.environments import shared_environment

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mxforge.errors import MxforgeError
 from mxforge.opgen import render_ndarray_header, render_symbol_header
 from mxforge.opgen.cpp_text import real_literal
 from mxforge.opgen.symbol_api import symbol_wrappers
+from mxforge.support.errors import MxforgeError
 from support.cpp import check_syntax, makers_registry, write_headers
 
 DECLARATIONS = {

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mxforge.errors import MxforgeError
 from mxforge.opgen import dump_registry, load_registry, read_library, render_symbol_header
 from mxforge.opgen.registry import MAX_BYTES
+from mxforge.support.errors import MxforgeError
 from support.cpp import makers_registry
 from support.mock_library import VERSION_CALL, build_library
 

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from mxforge.config.options import options
-from mxforge.project import cache_root, project_root
+from mxforge.support.paths import cache_root, project_root
 from support.commands import run
 from support.packages import NATIVE, installed, packages_in
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import run
 from support.packages import NATIVE, packages_in, snapshot_of_project
 from support.recipe import assert_finds_the_graph, render
@@ -21,7 +21,7 @@ def install(requirement, folder):
 
 
 def root_of(venv):
-    script = "from mxforge.project import project_root; print(project_root())"
+    script = "from mxforge.support.paths import project_root; print(project_root())"
     return Path(run(venv / "bin/python", "-c", script, cwd=venv).stdout.strip())
 
 

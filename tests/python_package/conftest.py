@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mxforge.python_package import patch_files, stage_python_package
+from mxforge.staging.python_package import patch_files, stage_python_package
 from support.commands import run
 from support.environments import shared_environment
 from support.makers import makers_package

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mxforge.wheels import Wheel, unpacked
+from mxforge.fetch.wheels import Wheel, unpacked
 from support.commands import run
 from support.environments import shared_environment
 from support.makers import makers_python

@@ -7,8 +7,8 @@ from importlib.metadata import distributions
 
 import pytest
 
-from mxforge.errors import MxforgeError
-from mxforge.python_package import patch_files, stage_python_package
+from mxforge.staging.python_package import patch_files, stage_python_package
+from mxforge.support.errors import MxforgeError
 from support.makers import makers_package
 
 PATCH = "Why.\n\n--- a/mxnet/base.py\n+++ b/mxnet/base.py\n@@ -1,2 +1,2 @@\n one\n-two\n+three\n"

@@ -4,7 +4,7 @@ import pytest
 from conda_build.exceptions import CondaBuildUserError
 
 from mxforge.config.options import options
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.packages import NATIVE
 from support.recipe import assert_finds_the_graph, render
 

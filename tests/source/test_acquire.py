@@ -9,13 +9,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from mxforge import archives
 from mxforge.config import Choice, resolve
 from mxforge.config.releases import Archive
 from mxforge.config.settings import resolve_settings
-from mxforge.errors import MxforgeError
+from mxforge.fetch import archives
 from mxforge.origin.source import acquire
 from mxforge.origin.source.preflight import preflight
+from mxforge.support.errors import MxforgeError
 
 
 def tar_of(*members):

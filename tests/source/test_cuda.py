@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import lief
 import pytest
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from mxforge.toolchain.architectures import FIRST_TOOLKIT
 from standin import CPU_RESULTS, build, compiled, shared_tree
 from standin.checks import CUDA_RESULTS, OPENCV_RESULTS

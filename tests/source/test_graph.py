@@ -13,7 +13,7 @@ import lief
 import pytest
 
 from mxforge import opgen
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from standin import CPU_RESULTS, build, compiled, run_checks, shared_tree
 from standin.builds import arguments, modification_times
 from standin.generated import saved_registry

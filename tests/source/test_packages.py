@@ -3,7 +3,7 @@
 import lief
 import pytest
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from mxforge.toolchain.debian_toolkit import debian_toolkit
 from standin import CPU_RESULTS, run_checks, shared_tree
 from standin.builds import CLEAN

@@ -6,8 +6,8 @@ import pytest
 
 from mxforge.config import Choice, resolve
 from mxforge.config.settings import resolve_settings
-from mxforge.errors import MxforgeError
 from mxforge.origin.source.preflight import preflight
+from mxforge.support.errors import MxforgeError
 from standin import build, compiled, shared_tree
 from support.commands import assert_refused
 

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mxforge.files import write_if_changed
+from mxforge.support.files import write_if_changed
 from standin import build, shared_tree
 from support.environments import shared_environment
 

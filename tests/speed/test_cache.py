@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from mxforge.files import write_if_changed
+from mxforge.support.files import write_if_changed
 from standin import build, compiled, shared_tree
 from support.commands import assert_refused, run
 

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from standin import shared_tree
 from standin.builds import CLEAN
 from support.commands import mxforge, run

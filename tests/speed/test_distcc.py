@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from mxforge.files import write_if_changed
+from mxforge.support.files import write_if_changed
 from standin import compiled, shared_tree
 from support.commands import assert_refused
 from support.environments import create_environment

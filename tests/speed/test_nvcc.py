@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from mxforge.files import write_if_changed
+from mxforge.support.files import write_if_changed
 from mxforge.toolchain.debian_toolkit import debian_toolkit
 from standin import compiled
 from support.environments import shared_environment

@@ -2,9 +2,9 @@
 
 import pytest
 
-from mxforge.files import write_if_changed
 from mxforge.origin.source.jobs import Job
 from mxforge.speed import prelude
+from mxforge.support.files import write_if_changed
 from standin import compiled, shared_tree
 
 BASE = "#include <mxnet/base.h>\n"

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from mxforge.config.speed import Shard
 from mxforge.origin.source.jobs import Job
-from mxforge.project import project_root
 from mxforge.speed.costs import Cost, History, estimate
 from mxforge.speed.memory import GIB
 from mxforge.speed.progress import Progress
 from mxforge.speed.scheduler import Scheduler, Task
 from mxforge.speed.shards import share
+from mxforge.support.paths import project_root
 
 
 def job(name, *command):

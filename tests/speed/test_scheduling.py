@@ -4,7 +4,7 @@ import itertools
 import re
 import sys
 
-from mxforge.files import write_if_changed
+from mxforge.support.files import write_if_changed
 from standin import compiled
 from support.commands import assert_refused
 

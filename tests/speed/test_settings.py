@@ -5,11 +5,11 @@ import pytest
 
 from mxforge.config.scons_arguments import parse_arguments
 from mxforge.config.speed import Host
-from mxforge.errors import MxforgeError
-from mxforge.files import write_if_changed
-from mxforge.project import project_root
 from mxforge.speed import memory
 from mxforge.speed.memory import GIB, MIB
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import write_if_changed
+from mxforge.support.paths import project_root
 from support.commands import assert_refused, mxforge
 
 

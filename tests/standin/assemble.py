@@ -5,10 +5,10 @@ import re
 import shutil
 from pathlib import Path
 
-from mxforge import debian
-from mxforge.archives import unpack_tar
-from mxforge.files import cached_folder
-from mxforge.project import cache_root
+from mxforge.fetch import debian
+from mxforge.fetch.archives import unpack_tar
+from mxforge.support.files import cached_folder
+from mxforge.support.paths import cache_root
 from standin import generated
 from support.makers import makers_package
 

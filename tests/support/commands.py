@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import sys
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 
 
 def run(*command, check=True, env=None, timeout=3000, **options):

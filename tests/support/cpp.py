@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from mxforge.files import write_if_changed
 from mxforge.opgen import read_library, render_ndarray_header, render_symbol_header
-from mxforge.project import project_root
+from mxforge.support.files import write_if_changed
+from mxforge.support.paths import project_root
 from support.commands import run
 from support.makers import makers_package
 

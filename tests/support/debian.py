@@ -3,8 +3,8 @@
 import gzip
 from pathlib import Path
 
-from mxforge.files import cached_folder
-from mxforge.project import cache_root
+from mxforge.support.files import cached_folder
+from mxforge.support.paths import cache_root
 
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
 

@@ -5,7 +5,7 @@ import shutil
 
 from filelock import FileLock
 
-from mxforge.project import cache_root
+from mxforge.support.paths import cache_root
 from support.commands import run
 
 

@@ -1,6 +1,6 @@
 """The makers' wheels, exactly as published."""
 
-from mxforge.wheels import Wheel, unpacked
+from mxforge.fetch.wheels import Wheel, unpacked
 from support.environments import shared_environment
 
 _TABLE = """

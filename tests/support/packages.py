@@ -11,7 +11,7 @@ from pathlib import Path
 
 from conda_package_streaming.package_streaming import stream_conda_info
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import mxforge, run
 from support.environments import create_environment
 

@@ -7,7 +7,7 @@ from unittest import mock
 import yaml
 from conda_build import api
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import run
 
 

@@ -3,9 +3,9 @@
 import shutil
 from functools import cache
 
-from mxforge import wine
-from mxforge.files import cached_folder
-from mxforge.project import cache_root, package_cache_for
+from mxforge.loader import wine
+from mxforge.support.files import cached_folder
+from mxforge.support.paths import cache_root, package_cache_for
 from support.commands import run
 from support.environments import create_environment, shared_environment
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mxforge.config.options import options
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 from mxforge.toolchain.architectures import FIRST_TOOLKIT, Architecture, parse_architectures
 from mxforge.toolchain.nvcc import gencode_flags
 

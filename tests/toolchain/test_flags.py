@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from mxforge.config import Choice, resolve
-from mxforge.errors import MxforgeError
 from mxforge.loader import probe
 from mxforge.loader.child import features
 from mxforge.origin.source.tree import INCLUDE_DIRS
+from mxforge.support.errors import MxforgeError
 from mxforge.toolchain import definitions, gnu, nvcc
 from mxforge.toolchain.preprocessing import Preprocessing
 from standin import shared_tree

@@ -4,7 +4,7 @@ import pytest
 
 from mxforge.config import Choice, resolve
 from mxforge.config.settings import resolve_settings
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 from mxforge.toolchain.dependencies import CUDNN, MKL, OPENBLAS, locate
 from mxforge.toolchain.nvcc import find_toolkit
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from mxforge.doctor.pe import read_dll
+from mxforge.binary.pe import read_dll
 from support.commands import assert_refused, scons
 from support.windows import shared_windows_environment
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import SCons
 
-from mxforge.project import cache_root, project_root
+from mxforge.support.paths import cache_root, project_root
 from standin import assemble, compiled
 from support.commands import assert_refused, run, scons
 from support.makers import makers_package

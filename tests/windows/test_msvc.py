@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mxforge.config import Choice, resolve
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 from mxforge.toolchain import definitions, msvc
 from mxforge.toolchain.gnu import Compiler
 from mxforge.toolchain.preprocessing import Preprocessing

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import assert_refused, mxforge, run
 from support.consumers import configure_cmake, pkg_config
 from support.debian import fashion_mnist

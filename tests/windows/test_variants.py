@@ -6,8 +6,8 @@ from conda_build import api
 from conda_build.exceptions import CondaBuildUserError
 
 from mxforge.config import Choice, resolve
-from mxforge.errors import MxforgeError
-from mxforge.project import project_root
+from mxforge.support.errors import MxforgeError
+from mxforge.support.paths import project_root
 from support.commands import assert_refused, mxforge
 from support.recipe import render
 

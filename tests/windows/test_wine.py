@@ -5,11 +5,10 @@ import re
 
 import pytest
 
-from mxforge import wine
 from mxforge.config import Choice, resolve
-from mxforge.loader import probe
+from mxforge.loader import probe, wine
 from mxforge.origin.prebuilt import expected_features
-from mxforge.project import project_root
+from mxforge.support.paths import project_root
 from support.commands import assert_refused, mxforge
 from support.cpp import check_syntax
 from support.makers import makers_package

@@ -5,7 +5,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from mxforge.errors import MxforgeError, report
+from mxforge.support.errors import MxforgeError, report
 
 COMMANDS = {
     "build": "build the conda packages of one variant",

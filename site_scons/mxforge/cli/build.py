@@ -7,13 +7,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from mxforge.conda import channel, conda_build
 from mxforge.config import resolve
 from mxforge.config.settings import resolve_settings
 from mxforge.config.speed import Shard, parse_shard
 from mxforge.config.variants import known_variants, read_variants
-from mxforge.packages import channel, conda_build
-from mxforge.project import cache_root, package_cache_for, project_root
-from mxforge.wheels import Wheel, unpacked
+from mxforge.fetch.wheels import Wheel, unpacked
+from mxforge.support.paths import cache_root, package_cache_for, project_root
 
 DEFAULT_VARIANTS = ("cpu", "prebuilt")
 

@@ -5,10 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from mxforge import wine
-from mxforge.errors import MxforgeError
-from mxforge.files import replacing
-from mxforge.loader.formats import Format, first_bytes, format_of, what_it_is_instead
+from mxforge.binary.formats import Format, first_bytes, format_of, what_it_is_instead
+from mxforge.loader import wine
 from mxforge.loader.options import add_library_dir_option
 from mxforge.opgen import (
     Registry,
@@ -18,6 +16,8 @@ from mxforge.opgen import (
     render_ndarray_header,
     render_symbol_header,
 )
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import replacing
 
 _BLANKS_AND_BYTE_ORDER_MARKS = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"
 

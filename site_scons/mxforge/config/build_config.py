@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from mxforge.config.options import AUTO, SWITCH, Option, options
+from mxforge.config.platforms import PLATFORMS, Platform
 from mxforge.config.releases import Release, releases
-from mxforge.errors import MxforgeError, suggest
-from mxforge.platforms import PLATFORMS, Platform
+from mxforge.support.errors import MxforgeError, suggest
 
 _AXES = ("target_platform", "origin", "device", "blas")
 

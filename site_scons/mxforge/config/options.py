@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from mxforge.errors import MxforgeError, suggest
-from mxforge.project import project_root
+from mxforge.support.errors import MxforgeError, suggest
+from mxforge.support.paths import project_root
 
 AUTO = "auto"
 SWITCH = ("true", "false")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from mxforge.config.options import load_table
-from mxforge.wheels import Wheel
+from mxforge.fetch.wheels import Wheel
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from mxforge.config.build_config import BuildConfig, Choice, resolve
 from mxforge.config.options import options
 from mxforge.config.settings import SETTINGS, Settings, resolve_settings
 from mxforge.config.variants import known_variants, read_variants
-from mxforge.errors import MxforgeError, suggest
+from mxforge.support.errors import MxforgeError, suggest
 
 TARGETS = {
     "objects": "The compiled files of a source build, or one shard's share of them",

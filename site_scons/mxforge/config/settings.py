@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mxforge.config.build_config import BuildConfig
+from mxforge.config.platforms import NATIVE
 from mxforge.config.speed import Speed, parse_speed
-from mxforge.errors import MxforgeError
-from mxforge.platforms import NATIVE
-from mxforge.project import cache_root
+from mxforge.support.errors import MxforgeError
+from mxforge.support.paths import cache_root
 
 
 @dataclass(frozen=True)

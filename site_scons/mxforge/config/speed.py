@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from mxforge.config.build_config import BuildConfig
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 MAX_SHARDS = 256
 _MIN_MEMORY = 2**28

@@ -9,9 +9,9 @@ import yaml
 
 from mxforge.config.build_config import Choice
 from mxforge.config.options import load_table, options
-from mxforge.errors import MxforgeError, suggest
-from mxforge.files import read_text
-from mxforge.project import project_root
+from mxforge.support.errors import MxforgeError, suggest
+from mxforge.support.files import read_text
+from mxforge.support.paths import project_root
 
 MAX_FILE_BYTES = 64 * 1024
 # conda-build reads a line that ends in brackets as a selector, and drops it.

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from mxforge.binary import elf
+from mxforge.binary.elf_tree import elf_tree
+from mxforge.binary.fatbin import gpu_architectures
+from mxforge.binary.formats import NATIVE_FORMAT, Format, library_format
 from mxforge.doctor.diagnose import diagnose_dependencies, diagnose_runtimes
-from mxforge.doctor.elf_tree import elf_tree
-from mxforge.doctor.fatbin import gpu_architectures
 from mxforge.doctor.known_libraries import blas_name, is_openmp
 from mxforge.doctor.prefix import Prefix, enclosing_prefix, find_libraries
 from mxforge.doctor.report import Blas, Report, Status
-from mxforge.errors import MxforgeError
-from mxforge.loader import DRIVER, LoadError, ask, dotted_version, elf
-from mxforge.loader.formats import NATIVE_FORMAT, Format, library_format
+from mxforge.loader import DRIVER, LoadError, ask, dotted_version
+from mxforge.support.errors import MxforgeError
 
 
 def examine(target: Path, library_dirs: Sequence[Path] = ()) -> Report:
@@ -56,8 +57,8 @@ def _read_pe(
     library: Path, folders: Sequence[Path], prefix: Prefix | None
 ) -> tuple[Report, list[Path]]:
     # Importing LIEF takes longer than all the rest of an ELF examination's reading.
-    from mxforge.doctor.pe import read_dll
-    from mxforge.doctor.pe_tree import dll_folders, pe_tree
+    from mxforge.binary.pe import read_dll
+    from mxforge.binary.pe_tree import dll_folders, pe_tree
 
     dll = read_dll(library)
     root = prefix.root if prefix else None

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from mxforge.errors import MxforgeError
-from mxforge.files import read_text
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import read_text
 
 _LIBRARY_PLACES = (
     "lib/libmxnet.so",

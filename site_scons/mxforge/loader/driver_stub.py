@@ -8,9 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from mxforge.errors import MxforgeError
-from mxforge.files import replacing
-from mxforge.loader.elf import imported_symbols
+from mxforge.binary.elf import imported_symbols
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import replacing
 
 DRIVER = "libcuda.so.1"
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mxforge.errors import MxforgeError
+from mxforge.binary.elf import read_linkage
+from mxforge.binary.formats import NATIVE_FORMAT, Format, format_of, library_format
 from mxforge.loader.driver_stub import DRIVER, write_driver_stub
-from mxforge.loader.elf import read_linkage
-from mxforge.loader.formats import NATIVE_FORMAT, Format, format_of, library_format
+from mxforge.support.errors import MxforgeError
 
 TIMEOUT_SECONDS = 300
 

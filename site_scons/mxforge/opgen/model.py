@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from mxforge.errors import MxforgeError
 from mxforge.opgen.gaps import missing_type
 from mxforge.opgen.registry import RawArgument, RawOperator, repeated
+from mxforge.support.errors import MxforgeError
 
 
 class Kind(Enum):

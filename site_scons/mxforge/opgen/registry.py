@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mxforge.errors import MxforgeError
-from mxforge.files import read_text
 from mxforge.loader import Interpreter, ask
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import read_text
 
 FORMAT = "mxforge-operator-registry"
 FORMAT_VERSION = 1

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
-from mxforge.errors import MxforgeError
-from mxforge.files import files_under, replacing
 from mxforge.origin.libmxnet import Libmxnet
-from mxforge.project import project_root
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import files_under, replacing
+from mxforge.support.paths import project_root
 
 _BUNDLED_BLAS = "libopenblas.so.0"
 # Only the bundled OpenBLAS used it: libmxnet imports none of its symbols.

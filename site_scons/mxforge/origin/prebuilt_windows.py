@@ -7,11 +7,11 @@ from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
 from mxforge.config.releases import Release
-from mxforge.errors import MxforgeError
-from mxforge.files import files_under, write_if_changed
 from mxforge.origin import prebuilt
 from mxforge.origin.libmxnet import Libmxnet
-from mxforge.project import project_root
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import files_under, write_if_changed
+from mxforge.support.paths import project_root
 
 # The wheel's OpenBLAS brings three DLLs of an old MinGW, two under names that conda-forge's own.
 _BUNDLED_BLAS = b"libopenblas.dll"
@@ -61,8 +61,8 @@ def check_imports(
 ) -> None:
     """Check all that can be without loading `library`, and list its saved features in `record`."""
     # LIEF takes a while to import, and only this step needs it.
-    from mxforge.doctor.pe import read_dll
-    from mxforge.doctor.pe_tree import pe_tree
+    from mxforge.binary.pe import read_dll
+    from mxforge.binary.pe_tree import pe_tree
     from mxforge.doctor.report import Status
 
     faults = [

@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mxforge.errors import MxforgeError
-from mxforge.files import write_if_changed
 from mxforge.loader import probe
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import write_if_changed
 
 
 def check_library(

@@ -20,14 +20,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from mxforge.errors import MxforgeError
-from mxforge.files import write_if_changed
 from mxforge.origin.source.jobs import Job
 from mxforge.origin.source.preflight import Build
-from mxforge.project import cache_root
 from mxforge.speed import depfiles
 from mxforge.speed.portable import portable_flags
 from mxforge.speed.scheduler import Interrupted
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import write_if_changed
+from mxforge.support.paths import cache_root
 from mxforge.toolchain.programs import output_of
 
 _KEY_FORMAT = 1

@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
-from mxforge.files import write_if_changed
 from mxforge.origin.source.jobs import Job
 from mxforge.speed.memory import MIB
+from mxforge.support.files import write_if_changed
 
 _HISTORY_FORMAT = 1
 MARGIN = 1.15

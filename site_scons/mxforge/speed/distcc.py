@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from mxforge.config.speed import Host
-from mxforge.errors import MxforgeError
 from mxforge.speed.memory import GIB
 from mxforge.speed.processes import Outcome, Watched
+from mxforge.support.errors import MxforgeError
 
 MAX_MEMORY = 2 * GIB
 """Larger files stay here, since distccd counts jobs and not memory."""

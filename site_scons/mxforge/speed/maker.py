@@ -10,8 +10,6 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from mxforge.errors import MxforgeError
-from mxforge.files import replacing, write_if_changed
 from mxforge.origin.source.jobs import Job
 from mxforge.origin.source.preflight import Build
 from mxforge.speed import depfiles, distcc, prelude, with_msvc
@@ -23,6 +21,8 @@ from mxforge.speed.processes import Outcome
 from mxforge.speed.progress import say, warn
 from mxforge.speed.receipts import Receipts
 from mxforge.speed.scheduler import Again, Grant, Interrupted
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import replacing, write_if_changed
 from mxforge.toolchain.nvcc import UNIT_HEADER
 
 # Precompiling the header costs about as much as it saves in this many files.

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 MIB, GIB = 2**20, 2**30
 _SHARE_OF_AVAILABLE = 0.9

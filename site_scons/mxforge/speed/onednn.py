@@ -5,7 +5,6 @@ Its own CMake project compiles it, so the cache holds the whole archive as if it
 
 from pathlib import Path
 
-from mxforge.files import replacing
 from mxforge.origin.source.jobs import Job
 from mxforge.origin.source.onednn import OneDnn
 from mxforge.origin.source.preflight import Build
@@ -16,6 +15,7 @@ from mxforge.speed.portable import toolchain_digest
 from mxforge.speed.progress import say, warn
 from mxforge.speed.receipts import digest_of
 from mxforge.speed.shards import builds_onednn
+from mxforge.support.files import replacing
 
 
 def make(build: Build, onednn: OneDnn, threads: int) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 # Python on Windows lacks some of these names.
 _SIGHUP, _SIGINT, _SIGKILL, _SIGTERM = 1, 2, 9, 15

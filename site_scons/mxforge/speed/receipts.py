@@ -12,8 +12,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mxforge.files import write_if_changed
 from mxforge.origin.source.jobs import Job
+from mxforge.support.files import write_if_changed
 from mxforge.toolchain.nvcc import UNIT_HEADER
 
 _FORMAT = 2

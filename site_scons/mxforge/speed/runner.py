@@ -8,17 +8,17 @@ from pathlib import Path
 
 import psutil
 
-from mxforge.errors import MxforgeError
-from mxforge.files import write_if_changed
 from mxforge.origin.source.jobs import Job
 from mxforge.origin.source.preflight import Build
-from mxforge.project import cache_root
 from mxforge.speed import distcc, memory, processes, trace
 from mxforge.speed.costs import Cost, History, architectures
 from mxforge.speed.maker import Maker, WorkerLost
 from mxforge.speed.progress import Progress, say, warn
 from mxforge.speed.receipts import Receipts
 from mxforge.speed.scheduler import Again, Grant, Scheduler, Task
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import write_if_changed
+from mxforge.support.paths import cache_root
 
 _SAMPLE_SECONDS = 0.25
 _SAVE_SECONDS = 30

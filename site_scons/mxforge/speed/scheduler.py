@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from mxforge.config.speed import Host
-from mxforge.errors import MxforgeError
 from mxforge.origin.source.jobs import Job
 from mxforge.speed.costs import MARGIN, Cost
 from mxforge.speed.memory import MIB
 from mxforge.speed.processes import Watched
+from mxforge.support.errors import MxforgeError
 
 _PREPROCESSOR_MEMORY = 128 * MIB
 _HOST_REST_SECONDS = 300

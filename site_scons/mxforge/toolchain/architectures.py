@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 Version = tuple[int, int]
 

@@ -5,9 +5,9 @@ import tempfile
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from mxforge import debian
-from mxforge.files import cached_folder
-from mxforge.project import cache_root
+from mxforge.fetch import debian
+from mxforge.support.files import cached_folder
+from mxforge.support.paths import cache_root
 
 PACKAGES = (
     *("nvidia-cuda-toolkit", "nvidia-cuda-dev", "libnvvm4"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 _INCLUDE_DIRS = (
     *("include", "include/opencv4", "include/openblas", "include/mkl"),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mxforge.config import BuildConfig
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 from mxforge.toolchain.preprocessing import Preprocessing
 from mxforge.toolchain.programs import output_of
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 from mxforge.toolchain import gnu
 from mxforge.toolchain.programs import output_of
 

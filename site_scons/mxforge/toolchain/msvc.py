@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mxforge.config import BuildConfig
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 from mxforge.toolchain.gnu import Compiler
 from mxforge.toolchain.preprocessing import Preprocessing
 

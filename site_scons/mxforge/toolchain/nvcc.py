@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 from mxforge.toolchain import gnu
 from mxforge.toolchain.architectures import Architecture, Version, dotted
 from mxforge.toolchain.preprocessing import Preprocessing

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 
 def output_of(command: Sequence[str], folder: Path | None = None) -> str:

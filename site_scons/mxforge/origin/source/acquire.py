@@ -5,11 +5,11 @@ import sys
 import urllib.request
 from pathlib import Path
 
-from mxforge import archives
 from mxforge.config.releases import Archive
-from mxforge.errors import MxforgeError
-from mxforge.files import cached_folder, sha256_of
-from mxforge.project import cache_root
+from mxforge.fetch import archives
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import cached_folder, sha256_of
+from mxforge.support.paths import cache_root
 
 MAX_DOWNLOAD_BYTES = 2**30
 _TIMEOUT_SECONDS = 60

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 
 class Findings(list[str]):

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
-from mxforge.errors import MxforgeError
-from mxforge.files import sha256_of, write_if_changed
 from mxforge.origin.source.findings import Findings
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import sha256_of, write_if_changed
 from mxforge.toolchain import gnu, msvc, nvcc
 from mxforge.toolchain.architectures import Architecture, parse_architectures
 from mxforge.toolchain.dependencies import (

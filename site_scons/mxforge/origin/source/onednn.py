@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from mxforge.errors import MxforgeError
-from mxforge.files import files_under, write_if_changed
 from mxforge.origin.source import tree
 from mxforge.origin.source.preflight import Build
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import files_under, write_if_changed
 from mxforge.toolchain import gnu
 from mxforge.toolchain.preprocessing import Preprocessing
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
 from mxforge.config.releases import Archive
-from mxforge.files import files_under
 from mxforge.origin.source import acquire, tree
 from mxforge.origin.source.findings import Findings
 from mxforge.origin.source.machine import Machine, survey
 from mxforge.origin.source.tree_checks import tree_findings
+from mxforge.support.files import files_under
 
 # Estimates, with the library's share: the largest objects on record are about 20 MB.
 _BYTES_PER_OBJECT = 6 * 2**20

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from mxforge.files import files_under
+from mxforge.support.files import files_under
 
 ONEDNN = Path("3rdparty/mkldnn")
 IM2REC = Path("tools/im2rec.cc")

@@ -4,11 +4,11 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from mxforge.files import files_under, replacing_folder
-from mxforge.frontend import Frontend
+from mxforge.config.platforms import Platform
 from mxforge.origin.libmxnet import Libmxnet
-from mxforge.platforms import Platform
-from mxforge.project import project_root
+from mxforge.staging.frontend import Frontend
+from mxforge.support.files import files_under, replacing_folder
+from mxforge.support.paths import project_root
 
 Files = Mapping[str, Path]
 """Each file's name in the prefix, and where it is now."""

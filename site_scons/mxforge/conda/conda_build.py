@@ -15,8 +15,8 @@ from rich.console import Console
 from rich.text import Text
 
 from mxforge.config import Choice
-from mxforge.errors import MxforgeError
-from mxforge.project import cache_root, project_root
+from mxforge.support.errors import MxforgeError
+from mxforge.support.paths import cache_root, project_root
 
 _STAGES = {
     re.compile(r"BUILD START"): "Installing the compilers and libraries",

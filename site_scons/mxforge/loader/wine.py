@@ -6,10 +6,10 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mxforge.errors import MxforgeError
-from mxforge.files import cached_folder
 from mxforge.loader import Interpreter
-from mxforge.project import cache_root, package_cache_for
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import cached_folder
+from mxforge.support.paths import cache_root, package_cache_for
 
 _OVERRIDES = (
     # Otherwise Wine offers to download Mono and Gecko, and adds entries to the user's menus.

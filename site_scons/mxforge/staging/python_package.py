@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
-from mxforge.errors import MxforgeError, suggest
-from mxforge.files import read_text, replacing_folder
-from mxforge.project import project_root
+from mxforge.support.errors import MxforgeError, suggest
+from mxforge.support.files import read_text, replacing_folder
+from mxforge.support.paths import project_root
 
 REQUIRES_PYTHON = ">=3.10"
 REQUIREMENTS = ("numpy>=1.23,<3", "requests")

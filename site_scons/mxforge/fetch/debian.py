@@ -8,9 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from mxforge.errors import MxforgeError
-from mxforge.files import write_if_changed
-from mxforge.project import cache_root
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import write_if_changed
+from mxforge.support.paths import cache_root
 
 SUITE = "bookworm"
 """Debian 12, the last release with CUDA 11."""

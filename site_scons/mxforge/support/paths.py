@@ -6,7 +6,7 @@ from pathlib import Path
 
 def project_root() -> Path:
     """Return the folder that holds SConstruct, recipe/ and variants/, installed or checked out."""
-    package = Path(__file__).resolve().parent
+    package = Path(__file__).resolve().parents[1]
     installed = package / "_project"
     return installed if installed.is_dir() else package.parents[1]
 

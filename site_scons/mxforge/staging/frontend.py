@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from mxforge.files import files_under
-from mxforge.platforms import Platform
-from mxforge.project import project_root
+from mxforge.config.platforms import Platform
+from mxforge.support.files import files_under
+from mxforge.support.paths import project_root
 
 _GENERATED = ("mxnet-cpp/op.h", "mxnet-cpp/op_nd.h")
 

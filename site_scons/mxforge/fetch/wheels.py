@@ -7,10 +7,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from mxforge.archives import unpack_zip
-from mxforge.errors import MxforgeError
-from mxforge.files import cached_folder, sha256_of
-from mxforge.project import cache_root
+from mxforge.fetch.archives import unpack_zip
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import cached_folder, sha256_of
+from mxforge.support.paths import cache_root
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
+from mxforge.binary.pe import Dll, read_dll
 from mxforge.doctor.known_libraries import is_driver, is_system
-from mxforge.doctor.pe import Dll, read_dll
 from mxforge.doctor.report import Dependency, Status
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 _ACTIVATED_FOLDERS = (
     "",

@@ -7,9 +7,9 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxforge.errors import MxforgeError
-from mxforge.files import replacing
-from mxforge.packages.conda_build import find_conda_build
+from mxforge.conda.conda_build import find_conda_build
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import replacing
 
 
 def check_writable(channel: Path) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import lief
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 # MXGetVersion is `*out = MXNET_VERSION`, which on x86-64 is `mov dword [register], constant`.
 _STORE_OF_A_SMALL_CONSTANT = re.compile(rb"\xc7[\x00-\x03\x06\x07](..)\0\0", re.DOTALL)

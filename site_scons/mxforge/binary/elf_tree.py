@@ -11,11 +11,11 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from mxforge.binary.elf import Linkage, read_linkage
+from mxforge.binary.formats import first_bytes
 from mxforge.doctor.known_libraries import is_driver, is_system
 from mxforge.doctor.report import Dependency, Status
-from mxforge.errors import MxforgeError
-from mxforge.loader.elf import Linkage, read_linkage
-from mxforge.loader.formats import first_bytes
+from mxforge.support.errors import MxforgeError
 
 _DEFAULT_FOLDERS = ("/lib64", "/usr/lib64", "/lib", "/usr/lib")
 

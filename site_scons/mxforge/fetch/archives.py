@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 MAX_UNPACKED_BYTES = 8 * 2**30
 MAX_MEMBERS = 200_000

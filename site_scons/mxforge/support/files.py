@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 
 def read_text(path: Path, what: str, max_bytes: int) -> str:

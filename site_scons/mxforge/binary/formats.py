@@ -4,7 +4,7 @@ import sys
 from enum import Enum
 from pathlib import Path
 
-from mxforge.errors import MxforgeError
+from mxforge.support.errors import MxforgeError
 
 
 class Format(Enum):

@@ -1,0 +1,1 @@
+"""Reading and editing ELF, PE and fat binaries, and walking their dependencies."""

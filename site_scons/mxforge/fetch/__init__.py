@@ -1,0 +1,1 @@
+"""Getting files from outside: archives, wheels and Debian packages."""

@@ -1,0 +1,1 @@
+"""Which file goes to which package, and the files that only packages have."""

@@ -1,0 +1,1 @@
+"""What every stage needs: errors, files, processes, paths and the machine's resources."""
