@@ -1,12 +1,13 @@
 import json
+import lzma
 import shutil
 import struct
 import sys
 
 import pytest
 
+from mxforge.binary.known_libraries import conda_forge_package
 from mxforge.doctor import examine
-from mxforge.doctor.known_libraries import conda_forge_package
 from mxforge.support.paths import project_root
 from support.commands import assert_refused, mxforge, run
 from support.environments import create_environment, shared_environment
@@ -188,6 +189,34 @@ def test_machine_code_and_ptx_are_told_apart(tmp_path, doctor):
     library = build_library(tmp_path / "libmxnet.so")
     run("objcopy", f"--add-section=.nv_fatbin={section}", library)
     assert doctor(library)["gpu_architectures"] == ["sm_50", "sm_86", "compute_86"]
+
+
+def test_gpu_code_that_is_packed_is_said_to_be_unreadable(tmp_path, doctor):
+    section = tmp_path / "section"
+    section.write_bytes(lzma.compress(struct.pack("<IHHQ", 0xBA55ED50, 1, 16, 0) * 9))
+    library = build_library(tmp_path / "libmxnet.so")
+    run("objcopy", f"--add-section=.nv_fatbin={section}", library)
+    (warning,) = doctor(library)["warnings"]
+    assert "GPU architectures cannot be read" in warning
+    assert "GPU code  unknown" in mxforge("doctor", library).stdout
+
+
+def test_another_processors_library_is_read_and_not_run(tmp_path, doctor):
+    def for_arm(path):
+        content = path.read_bytes()
+        path.write_bytes(content[:18] + struct.pack("<H", 183) + content[20:])
+
+    needs = [build_library(tmp_path / name, "int marker;") for name in ("libc.so.6", "libown.so")]
+    library = build_library(tmp_path / "libmxnet.so", needs=needs)
+    set_search_path(library, "$ORIGIN")
+    for_arm(library)
+    assert doctor(library)["faults"][0].startswith("Missing: libown.so.")
+    for_arm(tmp_path / "libown.so")
+    report = doctor(library)
+    assert (report["loads"], report["faults"]) == (None, [])
+    assert report["by_name"]["libc.so.6"]["status"] == "system"
+    result = mxforge("op-header", library, "-o", tmp_path / "op.h", check=False)
+    assert_refused(result, "AArch64 Linux library", "--save-registry")
 
 
 def test_what_is_no_library_is_refused(tmp_path):

@@ -161,7 +161,7 @@ def test_another_interpreter_can_do_the_loading(library):
     source = 'char *getenv(char *); int MXGetVersion(int *o) { *o = *getenv("MARK"); return 0; }'
     interpreter = Interpreter(("env", sys.executable), {"MARK": "A"})
     assert probe(build_library(library, source), interpreter=interpreter).version == ord("A")
-    with pytest.raises(MxforgeError, match="cannot start no-such-python"):
+    with pytest.raises(MxforgeError, match="cannot run no-such-python"):
         probe(library, interpreter=Interpreter(("no-such-python",)))
 
 

@@ -8,6 +8,8 @@ from mxforge.support.errors import MxforgeError
 
 
 class Format(Enum):
+    """A kind of program or library, as the bytes that it starts with."""
+
     ELF = b"\x7fELF"
     PE = b"MZ"
     MACH_O = b"\xcf\xfa\xed\xfe"
@@ -33,10 +35,13 @@ def format_of(path: Path) -> Format | None:
 
 
 def library_format(path: Path) -> Format:
-    kind = format_of(path)
-    if kind is None:
-        raise MxforgeError(f"{path} is not a shared library. {what_it_is_instead(path)}")
-    return kind
+    if kind := format_of(path):
+        return kind
+    raise MxforgeError(f"{path} is not a shared library. {what_it_is_instead(path)}")
+
+
+def damaged(path: Path) -> MxforgeError:
+    return MxforgeError(f"{path} is cut off or damaged. Install or build it again.")
 
 
 def what_it_is_instead(path: Path) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import lief
 
-from mxforge.support.errors import MxforgeError
+from mxforge.binary.formats import damaged
 
 # MXGetVersion is `*out = MXNET_VERSION`, which on x86-64 is `mov dword [register], constant`.
 _STORE_OF_A_SMALL_CONSTANT = re.compile(rb"\xc7[\x00-\x03\x06\x07](..)\0\0", re.DOTALL)
@@ -16,9 +16,10 @@ _PLAUSIBLE_VERSIONS = range(10000, 30000)
 
 @dataclass(frozen=True)
 class Dll:
+    """A DLL or a Windows program. `imports` has the functions that it takes from each DLL."""
+
     machine: str
     imports: dict[str, list[str]]
-    """The functions taken from each other DLL."""
     exports: frozenset[str]
     sections: dict[str, range]
     mxnet_version: int | None
@@ -28,17 +29,14 @@ def read_dll(path: Path) -> Dll:
     lief.logging.disable()
     config = lief.PE.ParserConfig()
     config.parse_reloc = config.parse_rsrc = config.parse_signature = False
-    try:
-        binary = lief.PE.parse(path.read_bytes(), config)
-    except OSError as error:
-        raise MxforgeError(f"cannot read {path}: {error.strerror}.") from None
+    content = path.read_bytes()
+    binary = lief.PE.parse(content, config)
     sections = {
         _text(section.name): range(section.offset, section.offset + section.size)
         for section in (binary.sections if binary else ())
     }
-    size = path.stat().st_size
-    if binary is None or not sections or any(extent.stop > size for extent in sections.values()):
-        raise MxforgeError(f"{path} is cut off or damaged. Install or build it again.")
+    if not binary or not sections or any(part.stop > len(content) for part in sections.values()):
+        raise damaged(path)
     imports: dict[str, list[str]] = {}
     for dll in binary.imports:
         functions = [_text(entry.name) for entry in dll.entries if not entry.is_ordinal]

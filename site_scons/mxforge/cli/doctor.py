@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
+from mxforge.cli.options import add_library_dir_option
 from mxforge.doctor import examine
 from mxforge.doctor.display import show
-from mxforge.loader.options import add_library_dir_option
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from mxforge.binary.formats import Format, first_bytes, format_of, what_it_is_instead
+from mxforge.cli.options import add_library_dir_option
 from mxforge.loader import wine
-from mxforge.loader.options import add_library_dir_option
 from mxforge.opgen import (
     Registry,
     dump_registry,

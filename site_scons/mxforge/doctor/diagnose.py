@@ -1,21 +1,26 @@
 """Turning facts into faults and warnings, each with its fix."""
 
-from mxforge.doctor.known_libraries import (
-    conda_forge_package,
-    install_spec,
-    is_driver,
-    is_in_makers_wheels,
-    is_system,
-)
-from mxforge.doctor.prefix import Prefix
-from mxforge.doctor.report import Dependency, Report, Status
+import re
+
+from mxforge.binary.dependency import Dependency, Status
+from mxforge.binary.known_libraries import DRIVERS, IN_APACHE_WHEELS, SYSTEM, conda_forge_package
+from mxforge.conda.prefix import Prefix
+from mxforge.doctor.report import Report
+
+# The newest release of these packages has other file names. All of CUDA 11 calls its runtime 11.0.
+_RELEASE_IN_NAME = {
+    "cudatoolkit": r"libcudart\.so\.(11|\d+\.\d+)",
+    "cudnn": r"(?:libcudnn\.so\.|cudnn64_)(\d+)",
+}
 
 
 def diagnose_dependencies(report: Report, prefix: Prefix | None) -> None:
     """Name each dependency's package, and add a fault for each that is broken."""
     missing: dict[str, list[str]] = {}
     for node in report.dependencies.walk():
-        node.package = _package(node, prefix)
+        if node.status is not Status.SYSTEM:
+            owner = prefix and ((node.path and prefix.owner(node.path)) or prefix.lost(node.name))
+            node.package = owner.name if owner else conda_forge_package(node.name)
         if node.status is Status.MISSING:
             missing.setdefault(_how_to_get(node, report, prefix), []).append(node.name)
         elif node.status is Status.UNUSABLE:
@@ -38,7 +43,7 @@ def diagnose_runtimes(report: Report, prefix: Prefix | None) -> None:
     promised = {"mkl", "openblas"}.intersection(owner.build.split("_") if owner else ())
     if owner and promised and report.blas and report.blas.name.lower() not in promised:
         report.faults.append(
-            f"The package {owner.package} is the build {owner.build}, but the BLAS in use is "
+            f"The package {owner.name} is the build {owner.build}, but the BLAS in use is "
             f"{report.blas.name}, from {report.blas.path}. Reinstall the package and its BLAS."
         )
     for node in report.dependencies.walk():
@@ -46,7 +51,7 @@ def diagnose_runtimes(report: Report, prefix: Prefix | None) -> None:
             continue
         outside = f"{node.name} comes from outside the prefix: {node.path}."
         # A copy on this machine hides the damage, which another machine would show.
-        findings = report.faults if prefix.removed(node.name) else report.warnings
+        findings = report.faults if prefix.lost(node.name) else report.warnings
         findings.append(f"{outside} {_how_to_get(node, report, prefix)}")
     report.warnings += [
         f"conda's record {path} cannot be read, so its package is unknown here."
@@ -54,27 +59,20 @@ def diagnose_runtimes(report: Report, prefix: Prefix | None) -> None:
     ]
 
 
-def _package(node: Dependency, prefix: Prefix | None) -> str | None:
-    if node.status is Status.SYSTEM:
-        return None
-    installed = prefix and ((node.path and prefix.owner(node.path)) or prefix.removed(node.name))
-    return installed.package if installed else conda_forge_package(node.name)
-
-
 def _how_to_get(node: Dependency, report: Report, prefix: Prefix | None) -> str:
-    if is_driver(node.name):
+    if node.name in DRIVERS:
         return "It comes with NVIDIA's driver, not with a package: install that, or a CPU build."
-    if is_system(node.name):
+    if node.name in SYSTEM:
         return "It is part of the operating system; the library may be for another processor."
-    if prefix and (lost := prefix.removed(node.name)):
-        return (
-            f"It was removed from the prefix. Run: conda install --force-reinstall {lost.package}"
-        )
+    if prefix and (lost := prefix.lost(node.name)):
+        return f"It was removed from the prefix. Run: conda install --force-reinstall {lost.name}"
     if prefix and (copy := prefix.present(node.name)):
-        return f"The prefix has {copy.path}; put its folder first on the loader's path."
+        return f"The prefix has {copy}; put its folder first on the loader's path."
     if node.package:
-        spec = install_spec(node.package, (other.name for other in report.dependencies.walk()))
-        return f"Run: conda install -c conda-forge {spec}"
-    if is_in_makers_wheels(node.name):
+        pattern = _RELEASE_IN_NAME.get(node.package)
+        names = " ".join(other.name for other in report.dependencies.walk())
+        release = f"={found[1]}" if pattern and (found := re.search(pattern, names)) else ""
+        return f"Run: conda install -c conda-forge {node.package}{release}"
+    if node.name in IN_APACHE_WHEELS:
         return "It comes beside libmxnet in MXNet's wheel: install MXNet again."
     return "No known package has it; name its folder with --library-dir."

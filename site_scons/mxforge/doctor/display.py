@@ -4,8 +4,9 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
-from mxforge.doctor.known_libraries import is_driver
-from mxforge.doctor.report import Dependency, Report
+from mxforge.binary.dependency import Dependency, Status
+from mxforge.binary.known_libraries import DRIVERS
+from mxforge.doctor.report import PACKED_GPU_CODE, Report
 
 _LOADS = {True: "yes", False: "no", None: "not tried on this system; nothing is missing"}
 
@@ -15,9 +16,8 @@ def show(report: Report) -> None:
     console = Console(width=100_000)
     for label, value in _facts(report).items():
         console.print(Text.assemble((f"{label:<10}", "bold"), _printable(value)))
-    if any(node.is_broken for node in report.dependencies.walk()):
-        console.print()
-        console.print(_broken_branches(report.dependencies))
+    if report.dependencies.broken():
+        console.print("", _broken_branches(report.dependencies))
     console.print()
     for warning in report.warnings:
         console.print(Text.assemble(("Warning: ", "bold yellow"), _printable(warning)))
@@ -29,34 +29,31 @@ def show(report: Report) -> None:
 
 def _facts(report: Report) -> dict[str, str]:
     features = " ".join(name for name, is_on in (report.features or {}).items() if is_on)
-    blas = "none as a library of its own"
-    if report.blas:
-        blas = f"{report.blas.description or report.blas.name} ({report.blas.path})"
-    is_whole = not any(node.is_broken for node in report.dependencies.walk())
+    blas = report.blas and f"{report.blas.description or report.blas.name} ({report.blas.path})"
+    is_whole = not report.dependencies.broken()
+    is_packed = PACKED_GPU_CODE in report.warnings
     return {
         "Library": f"{report.library} ({report.file_format})",
         **({"Prefix": str(report.prefix)} if report.prefix else {}),
         "Loads": _LOADS[report.loads],
         "Version": report.version or "unknown",
         "Features": "unknown" if report.features is None else features or "none",
-        "BLAS": blas if report.blas or is_whole else "not found",
+        "BLAS": blas or ("none as a library of its own" if is_whole else "not found"),
         "OpenMP": ", ".join(map(str, report.openmp)) or ("none" if is_whole else "not found"),
-        "GPU code": " ".join(report.gpu_architectures) or "none",
+        "GPU code": " ".join(report.gpu_architectures) or ("unknown" if is_packed else "none"),
     }
 
 
 def _broken_branches(node: Dependency) -> Tree:
     label = Text(_printable(node.name))
-    if node.is_broken:
+    if node.status in (Status.MISSING, Status.UNUSABLE):
         label.append(f"  {node.status}", "bold red")
         if node.package:
             label.append(f"  (package {_printable(node.package)})")
-        elif is_driver(node.name):
+        elif node.name in DRIVERS:
             label.append("  (NVIDIA's driver)")
     tree = Tree(label)
-    tree.children = [
-        _broken_branches(need) for need in node.needs if any(n.is_broken for n in need.walk())
-    ]
+    tree.children = [_broken_branches(need) for need in node.needs if need.broken()]
     return tree
 
 

@@ -21,10 +21,10 @@ __all__ = [
 
 @dataclass(frozen=True)
 class LibraryInfo:
+    """A libmxnet's version (10901 is 1.9.1) and features, of which it reports none before 1.5."""
+
     version: int
-    """As MXGetVersion gives it: 10901 is 1.9.1."""
     features: Mapping[str, bool]
-    """Empty before MXNet 1.5, which does not report them."""
 
 
 def probe(

@@ -18,6 +18,8 @@ class CallError(Exception):
 
 
 class Feature(ctypes.Structure):
+    """A row of the table that MXLibInfoFeatures returns."""
+
     _fields_ = (("name", c_char_p), ("enabled", ctypes.c_bool))
 
 

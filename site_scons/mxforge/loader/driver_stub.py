@@ -1,14 +1,15 @@
-"""A stand-in for NVIDIA's driver, with which a CUDA libmxnet loads and computes on the CPU."""
+"""A stub of NVIDIA's driver, with which a CUDA libmxnet loads and computes on the CPU."""
 
 import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from mxforge.binary.elf import imported_symbols
+from mxforge.support import process
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import replacing
 
@@ -28,44 +29,29 @@ def write_driver_stub(library: Path, folder: Path) -> Path:
         for name in sorted(set(imported_symbols(library)))
         if _DRIVER_FUNCTION.fullmatch(name)
     )
-    compiler = _c_compiler(library)
-    stub = folder / DRIVER
-    flags = ("-shared", "-fPIC", "-nostdlib", f"-Wl,-soname,{DRIVER}")
-    with replacing(stub) as scratch:
-        result = subprocess.run(
-            [*compiler, *flags, "-o", scratch, "-x", "c", "-"],
-            # The compiler looks for its assembler and linker on PATH.
-            env={**os.environ, "PATH": _search_path()},
-            input=source,
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
+    path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
+    compiler = _c_compiler(library, path)
+    flags = ("-shared", "-fPIC", "-nostdlib", f"-Wl,-soname,{DRIVER}", "-x", "c", "-")
+    with replacing(folder / DRIVER) as scratch:
+        # The compiler looks for its assembler and linker on PATH.
+        env = {**os.environ, "PATH": path}
+        result = process.run([*compiler, *flags, "-o", scratch], input=source, env=env)
         if result.returncode != 0:
             raise MxforgeError(
-                f"{shlex.join(compiler)} could not compile a stand-in for {DRIVER}. "
+                f"{shlex.join(compiler)} could not compile a stub of {DRIVER}. "
                 f"Set CC to a working C compiler.\n{result.stderr}".rstrip()
             )
-    return stub
+    return folder / DRIVER
 
 
-def _search_path() -> str:
-    return os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
-
-
-def _c_compiler(library: Path) -> list[str]:
+def _c_compiler(library: Path, path: str) -> list[str]:
     chosen = os.environ.get("CC", "").strip()
-    candidates = [["cc"], ["gcc"]]
-    if chosen:
-        try:
-            candidates = [[chosen], shlex.split(chosen)]
-        except ValueError:
-            candidates = [[chosen]]
-    for program, *arguments in candidates:
-        if found := shutil.which(program, path=_search_path()):
-            return [found, *arguments]
+    with suppress(ValueError):  # CC has an unclosed quote.
+        for program, *words in [[chosen], shlex.split(chosen)] if chosen else [["cc"], ["gcc"]]:
+            if found := shutil.which(program, path=path):
+                return [found, *words]
     lack = f"CC names {chosen!r}, which was not found" if chosen else "there is no cc or gcc"
     raise MxforgeError(
-        f"{library} needs NVIDIA's driver ({DRIVER}). A stand-in would do, but making one takes "
+        f"{library} needs NVIDIA's driver ({DRIVER}). A stub would do, but making one takes "
         f"a C compiler, and {lack}. Install one, or set CC."
     )

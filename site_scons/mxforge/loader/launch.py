@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -14,26 +13,22 @@ from typing import Any
 from mxforge.binary.elf import read_linkage
 from mxforge.binary.formats import NATIVE_FORMAT, Format, format_of, library_format
 from mxforge.loader.driver_stub import DRIVER, write_driver_stub
+from mxforge.support import process
 from mxforge.support.errors import MxforgeError
 
 TIMEOUT_SECONDS = 300
 
 _CHILD = Path(__file__).with_name("child.py")
-_SYSTEMS = {Format.ELF: "Linux", Format.PE: "Windows", Format.MACH_O: "macOS"}
-_PATH_VARIABLES = {
-    Format.ELF: "LD_LIBRARY_PATH",
-    Format.PE: "PATH",
-    Format.MACH_O: "DYLD_LIBRARY_PATH",
-}
+_SYSTEMS = {Format.PE: "Windows", Format.MACH_O: "macOS"}
+_PATH_VARIABLES = {"win32": "PATH", "darwin": "DYLD_LIBRARY_PATH"}
 
 
 @dataclass(frozen=True)
 class Interpreter:
-    """A Python 3.10 or later that can load the library, such as ("wine", "python.exe")."""
+    """A Python 3.10 or later, such as ("wine", "python.exe"), and the variables that it needs."""
 
     command: Sequence[str | Path]
     environment: Mapping[str, str] = field(default_factory=dict)
-    """Variables to add to our own."""
 
 
 class LoadError(MxforgeError):
@@ -59,24 +54,23 @@ def ask(
     With `borrow_runtimes`, what `library_dirs` lack (libgomp, say) may come from Python's prefix.
     """
     kind = library_format(library)
-    if kind is Format.ELF:
-        read_linkage(library)  # The loader meets a cut-off file with SIGBUS, not with a reason.
+    # The loader meets a cut-off ELF file with SIGBUS, not with a reason.
+    linkage = read_linkage(library) if kind is Format.ELF else None
     folders = [folder.absolute() for folder in library_dirs]
-    for folder in folders:
-        if os.pathsep in str(folder):
-            raise MxforgeError(
-                f"the loader cannot search {folder}, as its name holds '{os.pathsep}'. Rename it."
-            )
+    if bad := next((folder for folder in folders if os.pathsep in str(folder)), None):
+        raise MxforgeError(f"the loader cannot search {bad}, as it has '{os.pathsep}'. Rename it.")
     if interpreter is None:
-        if kind is not NATIVE_FORMAT:
+        if kind is not NATIVE_FORMAT or (linkage and not linkage.is_native):
+            system = f"{linkage.machine} Linux" if linkage else _SYSTEMS[kind]
             raise MxforgeError(
-                f"{library} is a {_SYSTEMS[kind]} library, which this system cannot load. Run "
-                f"`mxforge op-header --save-registry` on {_SYSTEMS[kind]} and use that registry."
+                f"{library} is a {system} library, which this system cannot load. Run "
+                f"`mxforge op-header --save-registry` on {system} and use that registry."
                 + (" Or give op-header the flag --wine." if kind is Format.PE else "")
             )
         interpreter = _own_interpreter()
-        if borrow_runtimes:
-            folders += _own_runtime_folders()
+        runtimes = Path(sys.base_prefix, "Library/bin" if kind is Format.PE else "lib")
+        if borrow_runtimes and runtimes.is_dir() and Path(sys.base_prefix, "conda-meta").is_dir():
+            folders.append(runtimes)
     with tempfile.TemporaryDirectory(prefix="mxforge-") as name:
         scratch = Path(name)
         try:
@@ -86,12 +80,6 @@ def ask(
                 raise
         write_driver_stub(library, scratch)
         return _run_child(interpreter, library, questions, [*folders, scratch], scratch)
-
-
-def _own_runtime_folders() -> list[Path]:
-    is_conda = Path(sys.base_prefix, "conda-meta").is_dir()
-    folder = Path(sys.base_prefix, "Library/bin" if NATIVE_FORMAT is Format.PE else "lib")
-    return [folder] if is_conda and folder.is_dir() else []
 
 
 def _own_interpreter() -> Interpreter:
@@ -120,30 +108,17 @@ def _run_child(
     request_file.write_text(json.dumps(request))
     # OpenBLAS starts a thread for each core as it loads, and nothing here computes.
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", **interpreter.environment}
-    variable = _PATH_VARIABLES[NATIVE_FORMAT]
+    variable = _PATH_VARIABLES.get(sys.platform, "LD_LIBRARY_PATH")
     environment[variable] = os.pathsep.join(filter(None, [*names, environment.get(variable)]))
+    command = [*interpreter.command, "-I", "-S", _CHILD, request_file, answer_file]
     try:
-        child = subprocess.run(
-            [*interpreter.command, "-I", "-S", _CHILD, request_file, answer_file],
-            env=environment,
-            input="",
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=TIMEOUT_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
+        child = process.run(command, env=environment, timeout=TIMEOUT_SECONDS)
+    except process.TimeoutExpired:
         raise MxforgeError(f"{library} gave no answer in {TIMEOUT_SECONDS} seconds.") from None
-    except OSError as error:
-        raise MxforgeError(
-            f"cannot start {interpreter.command[0]} to load {library}: {error.strerror}."
-        ) from None
     if child.returncode != 0 or not answer_file.exists():
-        output = (child.stdout + child.stderr).strip()
-        last_words = "".join(f"\n  {line}" for line in output.splitlines()[-5:])
-        raise MxforgeError(
-            f"the process that loaded {library} {_ending(child.returncode)}.{last_words}"
-        )
+        last_words = (child.stdout + child.stderr).strip().splitlines()[-5:]
+        ending = f"the process that loaded {library} {_ending(child.returncode)}."
+        raise MxforgeError("\n  ".join([ending, *last_words]))
     answers: dict[str, Any] = json.loads(answer_file.read_bytes())
     if "load_error" in answers:
         raise LoadError(library, answers["load_error"].rstrip("."))

@@ -2,11 +2,10 @@
 
 import os
 import shutil
-import subprocess
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mxforge.loader import Interpreter
+from mxforge.support import process
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import cached_folder
 from mxforge.support.paths import cache_root, package_cache_for
@@ -50,10 +49,10 @@ def _variables_for(prefix: Path) -> dict[str, str]:
 
 
 def _set_up(prefix: Path) -> None:
-    environment = {**_variables_for(prefix), "DISPLAY": "", "WAYLAND_DISPLAY": ""}
-    _run(["wine", "winecfg", "-v", "win10"], environment)
+    env = {**os.environ, **_variables_for(prefix), "DISPLAY": "", "WAYLAND_DISPLAY": ""}
+    process.output_of(["wine", "winecfg", "-v", "win10"], env=env)
     # The server saves the registry as it ends, which must be before the folder moves.
-    _run(["wineserver", "--wait"], environment)
+    process.output_of(["wineserver", "--wait"], env=env)
     # Disabled but present, it would end the search before PATH is reached.
     (prefix / "drive_c/windows/system32/vcomp140.dll").unlink(missing_ok=True)
 
@@ -62,25 +61,6 @@ def _install_python(folder: Path) -> None:
     client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if not client:
         raise MxforgeError("found no conda client on PATH to install Python for Windows with.")
-    _run(
-        [
-            *(client, "create", "--yes", "--prefix", str(folder / "env")),
-            *("--override-channels", "--channel", "conda-forge", *_PYTHON),
-        ],
-        {"CONDA_SUBDIR": "win-64", "CONDA_OVERRIDE_WIN": "10", **package_cache_for("win-64")},
-    )
-
-
-def _run(command: Sequence[str], environment: Mapping[str, str]) -> None:
-    result = subprocess.run(
-        command,
-        env={**os.environ, **environment},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    )
-    if result.returncode != 0:
-        last_words = "".join(f"\n  {line}" for line in result.stdout.splitlines()[-5:])
-        raise MxforgeError(f"`{' '.join(command[:2])}` failed.{last_words}")
+    env = {"CONDA_SUBDIR": "win-64", "CONDA_OVERRIDE_WIN": "10", **package_cache_for("win-64")}
+    words = ("create", "--yes", "--override-channels", "--channel", "conda-forge", *_PYTHON)
+    process.output_of([client, *words, "--prefix", folder / "env"], env=os.environ | env)

@@ -61,16 +61,9 @@ def check_imports(
 ) -> None:
     """Check all that can be without loading `library`, and list its saved features in `record`."""
     # LIEF takes a while to import, and only this step needs it.
-    from mxforge.binary.pe import read_dll
-    from mxforge.binary.pe_tree import pe_tree
-    from mxforge.doctor.report import Status
+    from mxforge.binary.pe_tree import broken_imports
 
-    faults = [
-        node.problem or f"{node.name} is missing."
-        for node in pe_tree(library, read_dll(library), library_dirs).walk()
-        if node.status in (Status.MISSING, Status.UNUSABLE)
-    ]
-    if faults:
+    if faults := broken_imports(library, library_dirs):
         raise MxforgeError(
             f"{library} would not load with the DLLs of {library_dirs[0]}: {' '.join(faults)} "
             f"Install conda-forge's {' and '.join(_PACKAGES.values())} there again."
