@@ -115,6 +115,7 @@ requirements:
     - {{ "m2-patch" if on_windows else "patch" }}
     - psutil
     - py-lief
+    - pyelftools
     - pyyaml
     - rich
 {% if is_compiled and not is_windows %}
