@@ -1,0 +1,108 @@
+"""Whole networks, dynamic sizes, and the arguments of export_model."""
+
+import mxnet as mx
+import numpy as np
+import onnx
+import pytest
+from mxnet import gluon
+from mxnet.gluon import nn
+from onnx_support import assert_same, export, in_mxnet, in_runtime, numbers, traced
+
+# The smallest network of each family, and the smallest picture that it takes.
+ZOO = [
+    *(("alexnet", 64), ("mobilenet0.25", 32), ("mobilenetv2_0.25", 32)),
+    *(("resnet18_v1", 32), ("resnet18_v2", 32), ("squeezenet1.1", 224)),
+    *(
+        pytest.param(name, size, marks=pytest.mark.slow)
+        for name, size in [
+            *(("densenet121", 224), ("inceptionv3", 299), ("resnet50_v1", 32), ("resnet50_v2", 32)),
+            *(("squeezenet1.0", 224), ("vgg11", 32), ("vgg11_bn", 32)),
+        ]
+    ),
+]
+DENSE = mx.sym.FullyConnected(mx.sym.var("data"), num_hidden=2, name="fc")
+WEIGHTS = {"fc_weight": mx.nd.ones((2, 3)), "fc_bias": mx.nd.zeros(2)}
+ONES = {"data": np.ones((1, 3), "float32")}
+
+
+@pytest.mark.parametrize(("name", "size"), ZOO)
+def check_model_zoo_with_any_batch(name, size, tmp_path):
+    one, two = ({"data0": numbers(batch, 3, size, size)} for batch in (1, 2))
+    symbol, weights = traced(gluon.model_zoo.vision.get_model(name, classes=7), one["data0"])
+    shapes = [(None, 3, size, size)]
+    file = export(symbol, weights, one, tmp_path, dynamic=True, dynamic_input_shapes=shapes)
+    expected = in_mxnet(symbol, weights, two)
+    assert_same(in_runtime(file, two), expected, 1e-3)
+
+
+@pytest.mark.parametrize("layout", ["TNC", "NTC"])
+@pytest.mark.parametrize("bidirectional", [False, True])
+@pytest.mark.parametrize("depth", [1, 2])
+@pytest.mark.parametrize("layer", [gluon.rnn.RNN, gluon.rnn.GRU, gluon.rnn.LSTM])
+def check_recurrent_layers_with_any_batch_and_length(layer, depth, bidirectional, layout, tmp_path):
+    example, other = {"data0": numbers(3, 2, 4)}, {"data0": numbers(5, 6, 4)}
+    block = layer(5, depth, layout=layout, bidirectional=bidirectional)
+    symbol, weights = traced(block, example["data0"])
+    shapes = [(None, None, 4)]
+    file = export(symbol, weights, example, tmp_path, dynamic=True, dynamic_input_shapes=shapes)
+    assert_same(in_runtime(file, other), [block(mx.nd.array(other["data0"])).asnumpy()])
+
+
+class Unrolled(gluon.HybridBlock):
+    """A cell, applied to three steps."""
+
+    def __init__(self, cell):
+        super().__init__()
+        self.cell = cell
+
+    def hybrid_forward(self, F, steps):
+        return self.cell.unroll(3, steps, merge_outputs=True)[0]
+
+
+@pytest.mark.parametrize("cell", [gluon.rnn.RNNCell, gluon.rnn.GRUCell, gluon.rnn.LSTMCell])
+def check_unrolled_cells(cell, tmp_path):
+    inputs = {"data0": numbers(2, 3, 4)}
+    symbol, weights = traced(Unrolled(cell(4, input_size=4)), inputs["data0"])
+    file = export(symbol, weights, inputs, tmp_path)
+    assert_same(in_runtime(file, inputs), in_mxnet(symbol, weights, inputs))
+
+
+def check_a_hybridized_block_goes_through_its_files(tmp_path):
+    net = nn.HybridSequential()
+    net.add(nn.Embedding(9, 4), gluon.rnn.LSTM(3, layout="NTC"), nn.BatchNorm(), nn.Dense(2))
+    net.initialize(mx.init.Xavier())
+    net.hybridize()
+    words = np.array([[1, 8, 3], [0, 2, 2]], "float32")
+    expected = net(mx.nd.array(words)).asnumpy()
+    net.export(str(tmp_path / "my net"))
+    params = (tmp_path / "my net-0000.params").rename(tmp_path / "best.weights")
+    file = str(tmp_path / "net.onnx")
+    mx.onnx.export_model(str(tmp_path / "my net-symbol.json"), str(params), [(2, 3)], "f4", file)
+    assert_same(in_runtime(file, {"data": words}), [expected])
+
+
+@pytest.mark.parametrize(("asked", "written"), [(None, 13), (12, 12), (13, 13)])
+def check_the_operator_set_and_the_inputs(asked, written, tmp_path):
+    model = onnx.load(str(export(DENSE, WEIGHTS, ONES, tmp_path, opset_version=asked)))
+    assert [opset.version for opset in model.opset_import] == [written]
+    assert [value.name for value in model.graph.input] == ["data"]
+    assert {tensor.name for tensor in model.graph.initializer} == WEIGHTS.keys()
+
+
+def check_refusals_name_the_cause_and_keep_the_earlier_file(tmp_path):
+    file = export(DENSE, WEIGHTS, ONES, tmp_path)
+    earlier = file.read_bytes()
+    with pytest.raises(ValueError, match=r"opset_version is 17.*\[12, 13\]"):
+        export(DENSE, WEIGHTS, ONES, tmp_path, opset_version=17)
+    with pytest.raises(AttributeError, match=r"erfinv \(node 'a'\), gammaln \(node 'b'\)"):
+        export(mx.sym.gammaln(mx.sym.erfinv(DENSE, name="a"), name="b"), WEIGHTS, ONES, tmp_path)
+    with pytest.raises(NotImplementedError, match=r"LeakyReLU \(node 'c'\): act_type rrelu"):
+        export(mx.sym.LeakyReLU(DENSE, act_type="rrelu", name="c"), WEIGHTS, ONES, tmp_path)
+    pooled = mx.sym.Pooling(
+        DENSE.reshape((1, 1, 2)), kernel=(1,), stride=(3,), pooling_convention="full"
+    )
+    with pytest.raises(NotImplementedError, match="last window lies wholly in the padding"):
+        export(pooled, WEIGHTS, ONES, tmp_path)
+    with pytest.raises(ValueError, match="data, fc_weight, fc_bias"):
+        export(DENSE, {}, ONES, tmp_path)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [earlier]
