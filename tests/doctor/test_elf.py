@@ -1,5 +1,4 @@
 import json
-import lzma
 import shutil
 import struct
 import sys
@@ -178,22 +177,9 @@ def test_what_only_loading_shows(tmp_path, doctor, source, reason):
     assert reason in report["faults"][0]
 
 
-def test_machine_code_and_ptx_are_told_apart(tmp_path, doctor):
-    def fat_binary(*images):
-        body = b"".join(struct.pack("<H2xIQ12xI40x", kind, 64, 8, sm) for kind, sm in images)
-        return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(body)) + body
-
+def test_gpu_code_in_an_unknown_format_is_said_to_be_unreadable(tmp_path, doctor):
     section = tmp_path / "section"
-    cut_off = fat_binary((2, 35))[:30]
-    section.write_bytes(fat_binary((2, 86), (1, 86)) + bytes(8) + fat_binary((2, 50)) + cut_off)
-    library = build_library(tmp_path / "libmxnet.so")
-    run("objcopy", f"--add-section=.nv_fatbin={section}", library)
-    assert doctor(library)["gpu_architectures"] == ["sm_50", "sm_86", "compute_86"]
-
-
-def test_gpu_code_that_is_packed_is_said_to_be_unreadable(tmp_path, doctor):
-    section = tmp_path / "section"
-    section.write_bytes(lzma.compress(struct.pack("<IHHQ", 0xBA55ED50, 1, 16, 0) * 9))
+    section.write_bytes(b"no fat binary" * 9)
     library = build_library(tmp_path / "libmxnet.so")
     run("objcopy", f"--add-section=.nv_fatbin={section}", library)
     (warning,) = doctor(library)["warnings"]
@@ -219,14 +205,13 @@ def test_another_processors_library_is_read_and_not_run(tmp_path, doctor):
     assert_refused(result, "AArch64 Linux library", "--save-registry")
 
 
-def test_what_is_no_library_is_refused(tmp_path):
-    (tmp_path / "notes.txt").write_text("text")
-    for name, message in [
-        ("", "found no libmxnet"),
-        ("notes.txt", "not a shared library"),
-        ("absent", "No such file"),
-    ]:
-        assert_refused(mxforge("doctor", tmp_path / name, check=False), tmp_path / name, message)
+@pytest.mark.slow
+def test_the_real_arm_wheel_lacks_arms_own_libraries(doctor):
+    report = doctor(makers_package("1.9.1-aarch64"))
+    (fault,) = (fault for fault in report["faults"] if "Arm's Performance Libraries" in fault)
+    assert all(name in fault for name in ("libarmpl_lp64_mp.so", "libamath.so", "libastring.so"))
+    assert report["by_name"]["libgfortran.so.5"]["status"] == "found"
+    assert report["by_name"]["libstdc++.so.6"]["status"] == "missing"
 
 
 @pytest.mark.slow

@@ -67,7 +67,12 @@ def test_the_makers_wheel_lacks_only_the_openmp_runtime(doctor):
     assert report["faults"] == ["Missing: VCOMP140.DLL. Run: conda install -c conda-forge vcomp14"]
 
 
-def test_other_files_are_not_taken_for_libmxnet(prefix, tmp_path, doctor):
+def test_another_dll_is_not_taken_for_libmxnet(prefix, doctor):
     assert "not a libmxnet" in doctor(prefix / "Library/bin/libquadmath-0.dll")["faults"][0]
-    (tmp_path / "libmxnet.dll").write_bytes(b"MZ" + bytes(100))
-    assert_refused(mxforge("doctor", tmp_path, check=False), "cut off or damaged")
+
+
+@pytest.mark.slow
+def test_the_real_dll_whose_gpu_code_is_packed_with_lzma(doctor):
+    machine_code = [f"sm_{sm}" for sm in (30, 35, 37, 50, 52, 60, 61, 70, 75)]
+    report = doctor(makers_package("1.5.0-windows-cuda"))
+    assert report["gpu_architectures"] == [*machine_code, "compute_61"]

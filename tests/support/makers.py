@@ -8,6 +8,8 @@ _TABLE = """
     65d5dac162c87a14d138d888b54494d515036d9047ae804ff51f770bd02197a6
 1.9.1-cuda mxnet-cu112 1.9.1 manylinux2014_x86_64
     70137a60eef49241b1137231bbd6bdeedbb0eca83e136f864ead36998814bfe5
+1.9.1-aarch64 mxnet 1.9.1 manylinux2014_aarch64
+    5e51a0c05d99f8f1b3b5e7c02170be57af2e6edb3ad9af2cb9551ace3e22942c
 1.9.0 mxnet 1.9.0 manylinux2014_x86_64
     ee5639b9e565bd621d3a011f6df2835ded439605ef41245d65b9ac20c2dddcc1
 1.6.0 mxnet 1.6.0 any
@@ -20,6 +22,8 @@ _TABLE = """
     3a1e46a23b0106a718bfa54a75df49f889c63c8dba0751aed0a9989a775cdb3d
 1.5.0-windows mxnet 1.5.0 win_amd64
     272435960a316c66c24f8774179344294618357be67d3ced8b3c87adbf41e121
+1.5.0-windows-cuda mxnet-cu101 1.5.0 win_amd64
+    e62560654e61538a4a561003b046a79e789c1baff2c08e621c2af4da71869208
 """
 _ROWS = (row.split() for row in _TABLE.replace("\n    ", " ").strip().splitlines())
 WHEELS = {key: Wheel(*fields) for key, *fields in _ROWS}

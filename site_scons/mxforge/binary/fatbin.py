@@ -4,42 +4,56 @@ A fat binary is a header followed by images, each with a header of its own. Step
 header reads a few pages of a section that may be half a gigabyte.
 """
 
-import mmap
+import lzma
 import struct
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from io import SEEK_CUR, BufferedIOBase, BytesIO
 from pathlib import Path
 
 _SECTIONS = (".nv_fatbin", ".nv_fatb")  # PE cuts names to eight letters.
-_MAGIC = (0xBA55ED50).to_bytes(4, "little")
-_HEADER = struct.Struct("<6xHQ")  # header size, size of the images
+_MAGIC = 0xBA55ED50
+_START = struct.Struct("<I2xH")  # magic, header size
+_SIZE = struct.Struct("<Q")  # of the images
 _IMAGE = struct.Struct("<H2xIQ12xI")  # kind, header size, payload size, architecture
 _PREFIXES = {2: "sm", 1: "compute"}  # machine code, PTX
+# Apache's CUDA wheels for Windows pack the whole section, and unpack it as the DLL loads.
+_PACKED = struct.Struct("<8xI4x5s")  # unpacked size, LZMA's properties
 
 
 def gpu_architectures(library: Path, sections: Mapping[str, range]) -> list[str] | None:
     """Return names such as sm_86 for machine code, then such as compute_86 for PTX.
 
-    Return None if there is GPU code with no readable header, as when it is packed with LZMA.
+    Return None if there is GPU code that cannot be read to its end.
     """
-    extents = [sections[name] for name in _SECTIONS if name in sections]
-    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        if hasattr(mmap, "MADV_RANDOM"):
-            data.madvise(mmap.MADV_RANDOM)  # Reading ahead would fetch the whole section.
-        found = {image for extent in extents for image in _images(data, extent)}
-    names = [f"{_PREFIXES[kind]}_{sm}" for kind, sm in sorted(found, key=lambda i: (-i[0], i[1]))]
-    return None if extents and not names else names
+    extent = next((sections[name] for name in _SECTIONS if name in sections), range(0))
+    with library.open("rb") as file:
+        for reader in (_plain_images, _packed_images):
+            file.seek(extent.start)
+            with suppress(ValueError, EOFError, OSError, struct.error, lzma.LZMAError):
+                found = sorted(set(reader(file, extent.stop)), key=lambda i: (-i[0], i[1]))
+                return [f"{_PREFIXES[kind]}_{sm}" for kind, sm in found if kind in _PREFIXES]
+    return None
 
 
-def _images(data: mmap.mmap, extent: range) -> Iterator[tuple[int, int]]:
-    position, stop = extent.start, min(extent.stop, len(data))
-    while position < stop and (start := data.find(_MAGIC, position, stop - _HEADER.size)) >= 0:
-        header_size, size = _HEADER.unpack_from(data, start)
-        image = start + max(header_size, _HEADER.size)
-        position = min(image + size, stop)
-        while image + _IMAGE.size <= position:
-            kind, header_size, size, architecture = _IMAGE.unpack_from(data, image)
-            if header_size < _IMAGE.size:
-                break
-            if kind in _PREFIXES:
-                yield kind, architecture
-            image += header_size + size
+def _plain_images(stream: BufferedIOBase, stop: int) -> Iterator[tuple[int, int]]:
+    while stream.tell() + _START.size <= stop:
+        magic, header_size = _START.unpack(stream.read(_START.size))
+        if magic == 0:  # Padding.
+            continue
+        (size,) = _SIZE.unpack(stream.read(_SIZE.size))
+        end = stream.seek(max(header_size - _START.size - _SIZE.size, 0), SEEK_CUR) + size
+        if magic != _MAGIC or end > stop:
+            raise ValueError
+        while stream.tell() < end:
+            kind, header_size, size, architecture = _IMAGE.unpack(stream.read(_IMAGE.size))
+            if header_size < _IMAGE.size or stream.tell() + size > end:
+                raise ValueError
+            yield kind, architecture
+            stream.seek(header_size - _IMAGE.size + size, SEEK_CUR)
+
+
+def _packed_images(stream: BufferedIOBase, stop: int) -> Iterator[tuple[int, int]]:
+    size, properties = _PACKED.unpack(stream.read(_PACKED.size))
+    packed = BytesIO(properties + _SIZE.pack(size) + stream.read(max(stop - stream.tell(), 0)))
+    return _plain_images(lzma.LZMAFile(packed, format=lzma.FORMAT_ALONE), size)

@@ -14,13 +14,16 @@ class Names:
 
 
 SYSTEM = Names("""
-    ld-linux*.so.* libc.so.* libdl.so.* libm.so.* libmvec.so.* libnsl.so.* libpthread.so.*
-    libresolv.so.* librt.so.* libutil.so.*
-    advapi32.dll api-ms-win-* bcrypt.dll cfgmgr32.dll comctl32.dll comdlg32.dll crypt32.dll
-    d3d11.dll dbghelp.dll dxgi.dll ext-ms-win-* gdi32.dll imagehlp.dll iphlpapi.dll kernel32.dll
-    mf.dll mfplat.dll mfreadwrite.dll msvcrt.dll ntdll.dll ole32.dll oleaut32.dll psapi.dll
-    rpcrt4.dll secur32.dll setupapi.dll shell32.dll shlwapi.dll ucrtbase.dll user32.dll
-    userenv.dll version.dll winmm.dll ws2_32.dll wsock32.dll
+    ld-linux*.so.* libanl.so.* libc.so.* libdl.so.* libm.so.* libmvec.so.* libnsl.so.1
+    libpthread.so.* libresolv.so.* librt.so.* libutil.so.*
+    advapi32.dll api-ms-win-* bcrypt.dll bcryptprimitives.dll cfgmgr32.dll comctl32.dll comdlg32.dll
+    crypt32.dll d2d1.dll d3d9.dll d3d11.dll d3d12.dll dbghelp.dll dnsapi.dll dwmapi.dll dwrite.dll
+    dxgi.dll ext-ms-win-* gdi32.dll gdiplus.dll glu32.dll imagehlp.dll imm32.dll iphlpapi.dll
+    kernel32.dll kernelbase.dll mf.dll mfplat.dll mfreadwrite.dll mpr.dll msimg32.dll msvcrt.dll
+    mswsock.dll ncrypt.dll netapi32.dll normaliz.dll ntdll.dll ole32.dll oleaut32.dll opengl32.dll
+    powrprof.dll psapi.dll rpcrt4.dll secur32.dll setupapi.dll shcore.dll shell32.dll shlwapi.dll
+    ucrtbase.dll user32.dll userenv.dll usp10.dll uxtheme.dll version.dll winhttp.dll wininet.dll
+    winmm.dll winspool.drv wintrust.dll wldap32.dll ws2_32.dll wsock32.dll wtsapi32.dll
 """)
 DRIVERS = Names("libcuda.so.* libnvidia-*.so* nvcuda.dll nvml.dll")
 OPENMP = Names("lib[gi]omp*.so* libomp*.so* lib[gi]omp*.dll libomp*.dll vcomp*.dll")
@@ -28,6 +31,7 @@ IN_APACHE_WHEELS = Names("""
     libgfortran.so.3 libmkldnn.so.0 libmklml_intel.so
     libgcc_s_seh-1.dll libgfortran-3.dll libopenblas.dll libquadmath-0.dll
 """)
+FROM_ARM = Names("libarmpl*.so libamath.so libastring.so")
 _BLAS = {
     "MKL": "libmkl_rt.so* libmklml_*.so mkl_rt*.dll mklml.dll",
     "OpenBLAS": "libopenblas*.so* libopenblas*.dll openblas.dll",

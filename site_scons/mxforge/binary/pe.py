@@ -38,11 +38,16 @@ def read_dll(path: Path) -> Dll:
     if not binary or not sections or any(part.stop > len(content) for part in sections.values()):
         raise damaged(path)
     imports: dict[str, list[str]] = {}
-    for dll in binary.imports:
+    for dll in (*binary.imports, *binary.delay_imports):
         functions = [_text(entry.name) for entry in dll.entries if not entry.is_ordinal]
         imports.setdefault(_text(dll.name), []).extend(functions)
     table = binary.get_export()
-    exports = {_text(entry.name): entry.address for entry in table.entries} if table else {}
+    entries = list(table.entries) if table else []
+    exports = {_text(entry.name): entry.address for entry in entries}
+    # conda-forge's libcblas.dll, for one, only forwards to the real BLAS.
+    for target in (entry.forward_information for entry in entries if entry.is_forwarded):
+        name = f"{_text(target.library)}.{_text(target.function)}".rpartition(".")[0]
+        imports.setdefault(name if name.lower().endswith(".dll") else f"{name}.dll", [])
     version = _version(binary, exports["MXGetVersion"]) if "MXGetVersion" in exports else None
     return Dll(binary.header.machine.name, imports, frozenset(exports), sections, version)
 

@@ -3,7 +3,13 @@
 import re
 
 from mxforge.binary.dependency import Dependency, Status
-from mxforge.binary.known_libraries import DRIVERS, IN_APACHE_WHEELS, SYSTEM, conda_forge_package
+from mxforge.binary.known_libraries import (
+    DRIVERS,
+    FROM_ARM,
+    IN_APACHE_WHEELS,
+    SYSTEM,
+    conda_forge_package,
+)
 from mxforge.conda.prefix import Prefix
 from mxforge.doctor.report import Report
 
@@ -73,6 +79,8 @@ def _how_to_get(node: Dependency, report: Report, prefix: Prefix | None) -> str:
         names = " ".join(other.name for other in report.dependencies.walk())
         release = f"={found[1]}" if pattern and (found := re.search(pattern, names)) else ""
         return f"Run: conda install -c conda-forge {node.package}{release}"
+    if node.name in FROM_ARM:
+        return "It is one of Arm's Performance Libraries, which MXNet's wheel needs and lacks."
     if node.name in IN_APACHE_WHEELS:
         return "It comes beside libmxnet in MXNet's wheel: install MXNet again."
     return "No known package has it; name its folder with --library-dir."

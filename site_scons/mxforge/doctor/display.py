@@ -6,7 +6,7 @@ from rich.tree import Tree
 
 from mxforge.binary.dependency import Dependency, Status
 from mxforge.binary.known_libraries import DRIVERS
-from mxforge.doctor.report import PACKED_GPU_CODE, Report
+from mxforge.doctor.report import UNREADABLE_GPU_CODE, Report
 
 _LOADS = {True: "yes", False: "no", None: "not tried on this system; nothing is missing"}
 
@@ -31,7 +31,7 @@ def _facts(report: Report) -> dict[str, str]:
     features = " ".join(name for name, is_on in (report.features or {}).items() if is_on)
     blas = report.blas and f"{report.blas.description or report.blas.name} ({report.blas.path})"
     is_whole = not report.dependencies.broken()
-    is_packed = PACKED_GPU_CODE in report.warnings
+    is_unread = UNREADABLE_GPU_CODE in report.warnings
     return {
         "Library": f"{report.library} ({report.file_format})",
         **({"Prefix": str(report.prefix)} if report.prefix else {}),
@@ -40,7 +40,7 @@ def _facts(report: Report) -> dict[str, str]:
         "Features": "unknown" if report.features is None else features or "none",
         "BLAS": blas or ("none as a library of its own" if is_whole else "not found"),
         "OpenMP": ", ".join(map(str, report.openmp)) or ("none" if is_whole else "not found"),
-        "GPU code": " ".join(report.gpu_architectures) or ("unknown" if is_packed else "none"),
+        "GPU code": " ".join(report.gpu_architectures) or ("unknown" if is_unread else "none"),
     }
 
 

@@ -10,7 +10,7 @@ from mxforge.binary.formats import NATIVE_FORMAT, Format, library_format
 from mxforge.binary.known_libraries import OPENMP, blas_name
 from mxforge.conda.prefix import Prefix, enclosing_prefix
 from mxforge.doctor.diagnose import diagnose_dependencies, diagnose_runtimes
-from mxforge.doctor.report import PACKED_GPU_CODE, Blas, Report
+from mxforge.doctor.report import UNREADABLE_GPU_CODE, Blas, Report
 from mxforge.loader import DRIVER, LoadError, ask, dotted_version
 from mxforge.support.errors import MxforgeError
 
@@ -45,7 +45,7 @@ def examine(target: Path, library_dirs: Sequence[Path] = ()) -> Report:
         raise MxforgeError(f"{library} is a macOS library. Only ELF and PE can be examined.")
 
     if (architectures := gpu_architectures(library, sections)) is None:
-        report.warnings.append(PACKED_GPU_CODE)
+        report.warnings.append(UNREADABLE_GPU_CODE)
     report.gpu_architectures = architectures or []
     diagnose_dependencies(report, prefix)
     _note_runtimes(report, report.dependencies.found().values())

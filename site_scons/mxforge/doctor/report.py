@@ -7,7 +7,7 @@ from pathlib import Path
 from mxforge.binary.dependency import Dependency
 
 FORMAT_VERSION = 1
-PACKED_GPU_CODE = "The GPU architectures cannot be read: the GPU code is packed, as with LZMA."
+UNREADABLE_GPU_CODE = "The GPU architectures cannot be read: the GPU code has an unknown format."
 
 
 @dataclass(frozen=True)
