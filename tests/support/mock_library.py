@@ -20,3 +20,8 @@ def build_library(path, source=VERSION_CALL, *flags, needs=()):
 
 def set_search_path(library, folders, *, runpath=False):
     run("patchelf", *([] if runpath else ["--force-rpath"]), "--set-rpath", folders, library)
+
+
+def exported_symbols(library, *flags):
+    listing = run("nm", "--dynamic", "--defined-only", "--extern-only", *flags, library).stdout
+    return {line.split(maxsplit=2)[2] for line in listing.splitlines()}
