@@ -28,9 +28,9 @@ def elf_tree(file: Path, library_dirs: Sequence[Path]) -> Dependency:
     while queue:
         parent, path, linkage, inherited = queue.popleft()
         # An RPATH also serves the libraries further down. A RUNPATH does not, and cancels it.
-        rpath = inherited if linkage.runpath else _expanded(linkage.rpath, path) + inherited
+        rpath = inherited if linkage.runpath else search_folders(linkage.rpath, path) + inherited
         first = [] if linkage.runpath else rpath
-        folders = [*first, *chosen, *_expanded(linkage.runpath, path), *system]
+        folders = [*first, *chosen, *search_folders(linkage.runpath, path), *system]
         for name in (name for name in linkage.needed if name not in seen):
             found, its_linkage = _find(name, folders, root_linkage)
             parent.needs.append(found)
@@ -55,7 +55,8 @@ def _find(name: str, folders: Sequence[Path], root: Linkage) -> tuple[Dependency
     return Dependency(name, status if is_elsewhere else Status.MISSING), None
 
 
-def _expanded(folders: Iterable[str], library: Path) -> list[Path]:
+def search_folders(folders: Iterable[str], library: Path) -> list[Path]:
+    """Return the folders that the entries of `library`'s RPATH or RUNPATH stand for."""
     origin = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}")
     return [Path(origin.sub(lambda _: str(library.parent), text)).resolve() for text in folders]
 

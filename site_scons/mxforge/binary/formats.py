@@ -21,7 +21,7 @@ NATIVE_FORMAT = {"win32": Format.PE, "darwin": Format.MACH_O}.get(sys.platform, 
 def first_bytes(path: Path, count: int) -> bytes:
     if path.exists() and not path.is_file():
         kind = "a folder" if path.is_dir() else "not a regular file"
-        raise MxforgeError(f"{path} is {kind}. Name a file, such as libmxnet.so.")
+        raise MxforgeError(f"{path} is {kind}. Name a program or a library.")
     try:
         with path.open("rb") as stream:
             return stream.read(count)

@@ -11,6 +11,7 @@ COMMANDS = {
     "build": "build the conda packages of one variant",
     "op-header": "generate op.h from a libmxnet or a saved operator registry",
     "doctor": "say whether a libmxnet loads and, if not, what is missing",
+    "bundle": "copy a program, its libraries and their licences into one movable folder",
 }
 
 

@@ -18,6 +18,9 @@ class Package(msgspec.Struct, frozen=True):
     name: str
     build: str
     files: tuple[str, ...] = ()
+    version: str | None = None
+    license: str | None = None
+    extracted_package_dir: str | None = None
 
 
 @dataclass(frozen=True)
