@@ -87,7 +87,8 @@ void Families() {
   EXPECT_VALUES(nd::linalg::gemm2(positive, positive), {20, 28, 28, 104});
   EXPECT_VALUES(nd::linalg::slogdet(positive).at(1), {std::log(36.0f)});
   EXPECT_VALUES(nd::contrib::quadratic(positive, 1, 0, 1), {17, 5, 5, 101});
-  EXPECT_VALUES(nd::contrib::MultiBoxPrior(nd::ones({1, 1, 1, 1}), {0.5}), {0.25, 0.25, 0.75, 0.75});
+  EXPECT_VALUES(nd::contrib::MultiBoxPrior(nd::ones({1, 1, 1, 1}), {0.5}),
+                {0.25, 0.25, 0.75, 0.75});
   EXPECT_VALUES(nd::contrib::BilinearResize2D(nd::ones({1, 1, 1, 1}), 1, 2), {1, 1});
   EXPECT_VALUES(nd::image::flip_left_right(nd::Reshape(positive, {2, 2, 1})), {2, 4, 10, 2});
   EXPECT_VALUES(nd::image::normalize(nd::Reshape(positive, {1, 2, 2}), {2}, {2}), {1, 0, 0, 4});
@@ -95,8 +96,9 @@ void Families() {
   EXPECT_VALUES(nd::Cast(nd::random::randint(7, 8, 2), CastDtype::kFloat32), {7, 7});
   EXPECT_VALUES(nd::random::sample_uniform(positive, positive), {4, 2, 2, 10});
   EXPECT_VALUES(nd::sort(nd::random::shuffle(nd::arange(0, 3))), {0, 1, 2});
-  EXPECT(nd::random::uniform(0, 1, 2, Context::cpu(), nd::random::UniformDtype::kFloat64)
-               .GetDType() == 1);
+  EXPECT(
+      nd::random::uniform(0, 1, 2, Context::cpu(), nd::random::UniformDtype::kFloat64).GetDType() ==
+      1);
 }
 
 }  // namespace

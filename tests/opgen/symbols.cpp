@@ -35,8 +35,9 @@ auto Callback(Function* function) -> int (*)() {
 }
 
 int Describe(const char*, int, const char**, const char**, MXCallbackList* result) {
-  static int (*callbacks[])() = {Callback(Forget), Callback(ListInput), Callback(ListInput),
-                                 Callback(ListNothing), nullptr, Callback(NeedNothing)};
+  static int (*callbacks[])() = {
+      Callback(Forget), Callback(ListInput),  Callback(ListInput), Callback(ListNothing),
+      nullptr,          Callback(NeedNothing)};
   static void* contexts[6];
   *result = {6, callbacks, contexts};
   return 1;
@@ -80,4 +81,27 @@ int main() {
   const Symbol image = Reshape(a, Shape(1, 1, 2, -1));
   EXPECT_VALUES(Run(Pooling(image, Shape(2, 2)), both), {4});
   EXPECT_VALUES(Run(Pooling(image, Shape(2, 2), PoolingPoolType::kAvg), both), {2.5});
+
+  // The forms from before an operator gained an input make the same graph as the full ones.
+  const Symbol none;
+  const auto same = [](Symbol earlier, Symbol full) { return earlier.ToJSON() == full.ToJSON(); };
+  const dmlc::optional<double> warm(2);
+  EXPECT(same(softmax(a), softmax(a, none)));
+  EXPECT(same(softmax("p", a), softmax("p", a, none)));
+  EXPECT(same(softmax(a, 0), softmax(a, none, 0)));
+  EXPECT(same(softmax("p", a, size_t(1), warm), softmax("p", a, none, 1, warm)));
+  EXPECT(same(softmax(a, {}), softmax(a, none)));
+  EXPECT(same(softmax(a, {}, 0), softmax(a, none, 0)));
+  EXPECT(same(LeakyReLU(a), LeakyReLU(a, none)));
+  EXPECT(same(LeakyReLU("l", a, LeakyReLUActType::kElu, 0.5f),
+              LeakyReLU("l", a, none, LeakyReLUActType::kElu, 0.5f)));
+  EXPECT(LeakyReLU("l", a, LeakyReLUActType::kPrelu).ListArguments().back() == "l_gamma");
+  EXPECT(same(RNN("r", a, b, none, none, 4, 2, RNNMode::kLstm, true),
+              RNN("r", a, b, none, none, none, 4, 2, RNNMode::kLstm, true)));
+  EXPECT_VALUES(Run(softmax(b * 0, 0), both), {0.5, 0.5, 0.5, 0.5});
+
+  // The wrappers are templates, which must not show.
+  Symbol (*const pointer)(Symbol) = relu;
+  EXPECT(same(pointer(a), relu(a)));
+  EXPECT(max<size_t>(1, 2) == 2);
 }

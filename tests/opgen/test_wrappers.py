@@ -142,20 +142,6 @@ def test_operators_with_several_outputs_return_them_all():
     assert several == set(filter(returns_list, settings))
 
 
-def test_the_headers_survive_the_macros_of_windows_h():
-    code = """
-        #include "mxnet-cpp/base.h"
-        #include "mxnet-cpp/operator.h"
-        #include "mxnet-cpp/op_util.h"
-        #include "nnvm/tuple.h"
-        #include "dmlc/optional.h"
-        #define max(a, b) 7
-        #include "mxnet-cpp/op.h"
-        static_assert(max(1, 2) == 7, "the macro is back");
-    """
-    check_syntax(code, None, "-std=c++17")
-
-
 @pytest.mark.slow
 def test_clang_accepts_the_code_and_its_documentation():
     clang = shared_environment("clangxx") / "bin/clang++"

@@ -18,6 +18,14 @@ _TABLE = """
     582860f3a9deaa5175049039f6de47e6dad6b975f294a8d5476766b68c4b8549
 1.2.1 mxnet 1.2.1.post1 manylinux1_x86_64
     7cd50873df2f2e7b1d371a32ae0ecdb0a715cb833fc2c48a0c21a1e1e9eab6c1
+1.4.1 mxnet 1.4.1 manylinux1_x86_64
+    f21757354c25d2bff1e5693b86e35bd540bf420ba33580ffa32b72f4b04f6a14
+1.3.1 mxnet 1.3.1 manylinux1_x86_64
+    939575fddd45e8ba39177dd3d53ccce64dea312bc08f493392b1ecace9e1b117
+1.1.0 mxnet 1.1.0.post0 manylinux1_x86_64
+    475a854e62b54709813385987ee07b8ac8e255946b33d7efa1d1c81364af3db7
+1.0.0 mxnet 1.0.0.post4 manylinux1_x86_64
+    86b1c08feb510304f0bc914b824e63b79dff7077a66747dda1f3a8ce15effc73
 1.7.0-windows mxnet 1.7.0.post2 win_amd64
     3a1e46a23b0106a718bfa54a75df49f889c63c8dba0751aed0a9989a775cdb3d
 1.5.0-windows mxnet 1.5.0 win_amd64

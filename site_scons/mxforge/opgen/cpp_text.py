@@ -18,7 +18,7 @@ _KEYWORDS = """
     xor xor_eq
 """
 _USED_BY_WRAPPERS = """
-    Context Ints Into NDArray Operator Optional Result Shape Symbol int64_t into mx_float
+    Builder Context Ints Into NDArray Operator Optional Result Shape Symbol int64_t into mx_float
     none symbol_name uint32_t uint64_t
 """
 _RESERVED = frozenset((_KEYWORDS + _USED_BY_WRAPPERS).split())
@@ -84,7 +84,7 @@ def doc_comment(description: str, parameters: Iterable[tuple[str, str]], returns
     for name, text in parameters:
         lines += _paragraph(f"\\param {name}", " ".join(_plain_lines(text)) or f"The {name}.")
     lines += _paragraph("\\return", returns)
-    return "\n".join(["/*!", *(f" * {_defused(line)}".rstrip() for line in lines), " */"])
+    return "\n".join(["/*!", *(f" * {defused(line)}".rstrip() for line in lines), " */"])
 
 
 def _plain_lines(text: str) -> list[str]:
@@ -104,6 +104,6 @@ def _paragraph(command: str, text: str) -> list[str]:
     )
 
 
-def _defused(line: str) -> str:
+def defused(line: str) -> str:
     """Break up `*/`, `/*` and the trigraph `??/`."""
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?\?)(?=/)", " ", line)

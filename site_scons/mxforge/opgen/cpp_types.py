@@ -39,6 +39,8 @@ _MOST_SHAPE_CONSTRUCTOR_ARGUMENTS = 5
 
 @dataclass(frozen=True)
 class EnumClass:
+    """The C++ enum for an argument that takes one of several words."""
+
     name: str
     argument: str
     enumerators: tuple[str, ...]
@@ -48,6 +50,8 @@ class EnumClass:
 
 @dataclass(frozen=True)
 class Parameter:
+    """A parameter of a C++ function."""
+
     name: str
     type: str
     default: str | None

@@ -12,6 +12,8 @@ from mxforge.support.errors import MxforgeError
 
 
 class Kind(Enum):
+    """The types that an argument can have."""
+
     INPUT = auto()
     INPUT_LIST = auto()
     BOOL = auto()
@@ -73,6 +75,8 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 @dataclass(frozen=True)
 class Argument:
+    """An input or parameter of an operator."""
+
     name: str
     description: str
     kind: Kind
@@ -88,6 +92,8 @@ class Argument:
 
 @dataclass(frozen=True)
 class Operator:
+    """An operator, with its arguments in the library's order."""
+
     name: str
     description: str
     count_argument: str

@@ -4,9 +4,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any
+
+import msgspec
 
 from mxforge.loader import Interpreter, ask
 from mxforge.support.errors import MxforgeError
@@ -18,13 +20,12 @@ MAX_BYTES = 16 * 1024 * 1024
 
 # Where an operator was compiled differs from one build to the next.
 _SOURCE_LOCATION = re.compile(r"^[ \t]*(?:Defined in .*:L\d+|From:.*:\d+)[ \t\r]*$", re.MULTILINE)
-_JSON_NAMES = {str: "a string", int: "an integer", list: "a list"}
-
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
 class RawArgument:
+    """An input or parameter, with its type as the library spells it."""
+
     name: str
     type: str
     description: str
@@ -32,6 +33,8 @@ class RawArgument:
 
 @dataclass(frozen=True)
 class RawOperator:
+    """An operator in the library's own words."""
+
     name: str
     description: str
     count_argument: str
@@ -41,13 +44,11 @@ class RawOperator:
 
 @dataclass(frozen=True)
 class Registry:
-    library_version: int
+    """All the operators of one library."""
+
+    library_version: Annotated[int, msgspec.Meta(ge=0)]
     operators: tuple[RawOperator, ...]
     """Sorted by name."""
-
-
-class _MalformedError(ValueError):
-    pass
 
 
 def read_library(
@@ -57,7 +58,7 @@ def read_library(
     answers = ask(library, ("version", "operators"), library_dirs, interpreter=interpreter)
     try:
         return _registry({"library_version": answers["version"], "operators": answers["operators"]})
-    except _MalformedError as error:
+    except ValueError as error:
         raise MxforgeError(f"cannot use the registry of {library}: {error}.") from None
 
 
@@ -91,63 +92,34 @@ def repeated(names: Iterable[str]) -> str | None:
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if (key := repeated(key for key, _ in pairs)) is not None:
-        raise _MalformedError(f"an object has the key {key!r:.80} twice")
+        raise ValueError(f"an object has the key {key!r:.80} twice")
     return dict(pairs)
 
 
 def _check_format(document: object, path: Path) -> None:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise _MalformedError(f'it is JSON, but lacks "format": "{FORMAT}"')
-    version = _field(document, "format_version", int, "the file")
-    if version != FORMAT_VERSION:
+        raise ValueError(f'it is JSON, but lacks "format": "{FORMAT}"')
+    if (version := repr(document.get("format_version"))[:40]) != repr(FORMAT_VERSION):
         raise MxforgeError(
             f"the operator registry {path} has format version {version}, and this mxforge reads "
             f"version {FORMAT_VERSION}. Update mxforge, or save the registry again with this one."
         )
 
 
-def _field(record: object, key: str, kind: type[_T], where: str) -> _T:
-    if not isinstance(record, dict):
-        raise _MalformedError(f"{where} is not an object")
-    if key not in record:
-        raise _MalformedError(f'{where} has no "{key}"')
-    value = record[key]
-    if not isinstance(value, kind) or isinstance(value, bool):
-        raise _MalformedError(
-            f'"{key}" of {where} is {json.dumps(value):.40}, not {_JSON_NAMES[kind]}'
-        )
-    return value
-
-
 def _registry(document: object) -> Registry:
-    version = _field(document, "library_version", int, "the file")
-    if version < 0:
-        raise _MalformedError(f'"library_version" is {version}, not a number such as 10901')
-    records = _field(document, "operators", list, "the file")
-    operators = [_operator(record, f"operators[{i}]") for i, record in enumerate(records)]
-    if not operators:
-        raise _MalformedError("it lists no operators")
-    if (name := repeated(operator.name for operator in operators)) is not None:
-        raise _MalformedError(f"it lists the operator {name!r:.80} twice")
-    return Registry(version, tuple(sorted(operators, key=lambda operator: operator.name)))
+    registry = msgspec.convert(document, Registry)
+    if not registry.operators:
+        raise ValueError("it lists no operators")
+    if (name := repeated(operator.name for operator in registry.operators)) is not None:
+        raise ValueError(f"it lists the operator {name!r:.80} twice")
+    operators = sorted(map(_without_locations, registry.operators), key=lambda each: each.name)
+    return replace(registry, operators=tuple(operators))
 
 
-def _operator(record: object, position: str) -> RawOperator:
-    name = _field(record, "name", str, position)
-    where = f"the operator {name!r:.80}"
-    arguments = _field(record, "arguments", list, where)
-    return RawOperator(
-        name,
-        _description(record, where),
-        _field(record, "count_argument", str, where),
-        tuple(_argument(item, f"arguments[{i}] of {where}") for i, item in enumerate(arguments)),
-    )
+def _without_locations(operator: RawOperator) -> RawOperator:
+    arguments = tuple(replace(each, description=_portable(each)) for each in operator.arguments)
+    return replace(operator, description=_portable(operator), arguments=arguments)
 
 
-def _argument(record: object, where: str) -> RawArgument:
-    name, type_text = (_field(record, key, str, where) for key in ("name", "type"))
-    return RawArgument(name, type_text, _description(record, where))
-
-
-def _description(record: object, where: str) -> str:
-    return _SOURCE_LOCATION.sub("", _field(record, "description", str, where)).strip()
+def _portable(described: RawOperator | RawArgument) -> str:
+    return _SOURCE_LOCATION.sub("", described.description).strip()

@@ -6,10 +6,10 @@ from pathlib import Path
 import jinja2
 
 from mxforge.loader import dotted_version
-from mxforge.opgen.cpp_text import doc_comment
+from mxforge.opgen.cpp_text import defused, doc_comment
 from mxforge.opgen.ndarray_api import ndarray_wrappers, returns_list
 from mxforge.opgen.registry import Registry
-from mxforge.opgen.symbol_api import WITHOUT_OUTPUTS, is_public, symbol_wrappers
+from mxforge.opgen.symbol_api import WITHOUT_OUTPUTS, earlier_form, is_public, symbol_wrappers
 from mxforge.opgen.wrapper import Wrapper
 
 _LINE_WIDTH = 100
@@ -17,8 +17,13 @@ _LINE_WIDTH = 100
 
 def render_symbol_header(registry: Registry) -> str:
     """Return the text of op.h."""
-    wrappers = symbol_wrappers(registry)
-    return _render("op.h.jinja", registry, wrappers=wrappers, without_outputs=WITHOUT_OUTPUTS)
+    return _render(
+        "op.h.jinja",
+        registry,
+        wrappers=symbol_wrappers(registry),
+        without_outputs=WITHOUT_OUTPUTS,
+        earlier_form=earlier_form,
+    )
 
 
 def render_ndarray_header(registry: Registry) -> str:
@@ -35,7 +40,9 @@ def _render(template: str, registry: Registry, **values: object) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(documentation=_documentation, listed=_listed, is_public=is_public)
+    environment.globals.update(
+        documentation=_documentation, listed=_listed, is_public=is_public, defused=defused
+    )
     version = dotted_version(registry.library_version)
     return environment.get_template(template).render(version=version, **values)
 

@@ -1,5 +1,7 @@
 """The functions of op.h, which build symbols."""
 
+from dataclasses import dataclass, replace
+
 from mxforge.opgen.cpp_text import identifier
 from mxforge.opgen.cpp_types import in_signature_order, parameter_for
 from mxforge.opgen.model import Kind, Operator, blaming, parse_operator
@@ -10,6 +12,31 @@ from mxforge.opgen.wrapper import Wrapper, check_distinct_names
 WITHOUT_OUTPUTS = ("reset_arrays",)
 
 
+@dataclass(frozen=True)
+class GainedInput:
+    """An optional input that a release added. It has no default, so it broke earlier calls."""
+
+    name: str
+    release: str
+
+
+# All that the registries of Apache's wheels from 1.0.0 to 1.9.1 show.
+GAINED_INPUTS = {
+    "LeakyReLU": GainedInput("gamma", "1.2"),
+    "RNN": GainedInput("sequence_length", "1.5"),
+    "softmax": GainedInput("length", "1.6"),
+}
+
+
+@dataclass(frozen=True)
+class EarlierForm:
+    """An overload that lacks a gained input, and calls the full function."""
+
+    gained: GainedInput
+    declarations: tuple[str, ...]
+    arguments: tuple[str, ...]
+
+
 def is_public(operator_name: str) -> bool:
     return not operator_name.startswith("_")
 
@@ -18,6 +45,26 @@ def symbol_wrappers(registry: Registry) -> list[Wrapper]:
     wrappers = [_wrap(parse_operator(raw)) for raw in registry.operators if is_public(raw.name)]
     check_distinct_names(wrappers)
     return wrappers
+
+
+def earlier_form(wrapper: Wrapper) -> EarlierForm | None:
+    """Return the overload for programs from before the operator gained an optional input."""
+    gained = GAINED_INPUTS.get(wrapper.operator.name)
+    names = [parameter.name for parameter in wrapper.parameters]
+    if gained is None or gained.name not in names:
+        return None
+    switch = f"use_{gained.name}"
+    left_out = {
+        each.name: each.default or "{}" for each in wrapper.parameters if each.name == switch
+    }
+    left_out[gained.name] = "Symbol()"
+    kept = [parameter for parameter in wrapper.parameters if parameter.name not in left_out]
+    # A caller's `{}` in the place of the input must go on meaning an empty Symbol, and not 0.
+    place = names.index(gained.name)
+    if place < len(kept):
+        kept[place] = replace(kept[place], type=f"cpp_internal::NotBraces<{kept[place].type}>")
+    declarations = tuple(parameter.declaration for parameter in kept)
+    return EarlierForm(gained, declarations, tuple(left_out.get(name, name) for name in names))
 
 
 def _wrap(operator: Operator) -> Wrapper:

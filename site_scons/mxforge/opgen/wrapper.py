@@ -9,6 +9,8 @@ from mxforge.opgen.model import Operator, blaming
 
 @dataclass(frozen=True)
 class Wrapper:
+    """The C++ function that stands for one operator."""
+
     operator: Operator
     name: str
     parameters: tuple[Parameter, ...]

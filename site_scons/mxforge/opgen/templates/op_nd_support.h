@@ -1,5 +1,7 @@
 /*! \brief The type of `none`. */
-enum class NoneType { kNone };
+enum class NoneType {
+  kNone /*!< Its only value. */
+};
 
 /*! \brief Python's None: an argument that is left out. */
 constexpr NoneType none = NoneType::kNone;
@@ -8,12 +10,17 @@ constexpr NoneType none = NoneType::kNone;
 template <typename T>
 class Optional {
  public:
+  /// No value.
   Optional(NoneType) {}
+  /// Any value that converts to T.
   template <typename U, typename = typename std::enable_if<std::is_convertible<U, T>::value>::type>
   Optional(const U& value) : value_(static_cast<T>(value)) {}
+  /// The value of `value`, if it has one.
   Optional(const dmlc::optional<T>& value) : value_(value) {}
 
+  /// False for `none`.
   bool has_value() const { return static_cast<bool>(value_); }
+  /// The value, if there is one.
   const dmlc::optional<T>& get() const { return value_; }
 
  private:
@@ -23,20 +30,27 @@ class Optional {
 /*! \brief A shape or a list of axes: `1`, `{-1, 4}`, `{none, 2}`, a Shape, a vector, or `none`. */
 class Ints {
  public:
+  /// An empty list.
   Ints() : text_("()") {}
+  /// No list at all.
   Ints(NoneType) : text_("None") {}
+  /// A list of one.
   template <typename T, typename = typename std::enable_if<std::is_integral<T>::value>::type>
   Ints(T value) : text_(Join(&value, &value + 1)) {}
+  /// A list in braces, whose elements may be `none`.
   Ints(std::initializer_list<Optional<int64_t>> values)
       : text_(Join(values.begin(), values.end())) {}
+  /// The elements of a vector.
   template <typename T, typename = typename std::enable_if<std::is_integral<T>::value>::type>
   Ints(const std::vector<T>& values) : text_(Join(values.begin(), values.end())) {}
+  /// The extents of a shape.
   Ints(const Shape& shape) {
     // A Shape keeps -1 in an unsigned extent.
     const std::vector<int32_t> extents(shape.data(), shape.data() + shape.ndim());
     text_ = Join(extents.begin(), extents.end());
   }
 
+  /// The list as the library reads it.
   const std::string& text() const { return text_; }
 
  private:
@@ -57,10 +71,14 @@ class Ints {
 /*! \brief As a first argument, the arrays to write into: `nd::relu(nd::Into(x), x)`. */
 class Into {
  public:
+  /// For an operator with one output.
   explicit Into(const NDArray& array) : arrays_(1, array) {}
+  /// One array for each output.
   explicit Into(std::vector<NDArray> arrays) : arrays_(std::move(arrays)) {}
+  /// One array for each output.
   explicit Into(std::initializer_list<NDArray> arrays) : arrays_(arrays) {}
 
+  /// The arrays, in order.
   const std::vector<NDArray>& arrays() const { return arrays_; }
 
  private:
