@@ -9,11 +9,12 @@ from support.commands import run
 from support.cpp import WARNINGS, compile_program, include_flags
 from support.environments import shared_environment
 from support.makers import makers_package
+from support.windows import mingw
 
 PUBLIC = sorted((project_root() / "cpp-package/include/mxnet-cpp").glob("*.h*"))
 HABITS = Path(__file__).parent / "programs/habits.cpp"
 EVERYTHING = "".join(
-    f"#include <mxnet-cpp/{name}>\n" for name in ("MxNetCpp.h", "model.h", "op_nd.h", "predictor.h")
+    f"#include <mxnet-cpp/{name}>\n" for name in ("op_nd.h", *(path.name for path in PUBLIC))
 )
 
 
@@ -64,6 +65,26 @@ def test_existing_programs_compile_and_use_only_c_symbols(tmp_path):
     needed = run("nm", "--dynamic", "--undefined-only", "--demangle", program).stdout
     assert "MXImperativeInvoke" in needed
     assert not [name for name in ("mxnet::", "nnvm::", "dmlc::", "mshadow::") if name in needed]
+
+
+# Microsoft's <windows.h> defines these. MinGW's does not.
+MIN_AND_MAX = "#define min(a, b) 6\n#define max(a, b) 7\n"
+STILL_MACROS = 'static_assert(min(1, 2) + max(1, 2) == 13, "");'
+
+
+def test_macros_named_min_and_max_are_left_as_they_were():
+    check_syntax(
+        f"#include <cstddef>\n{MIN_AND_MAX}#include <mxnet-cpp/MxNetCpp.h>\n{STILL_MACROS}"
+    )
+
+
+def test_windows_h_may_come_before_any_header():
+    # Microsoft's standard library is proof against the macros. GCC's has to come before them.
+    before = f"#include <windows.h>\n#include <bits/stdc++.h>\n{MIN_AND_MAX}"
+    each = "".join(f"#include <mxnet-cpp/{path.name}>\n" for path in reversed(PUBLIC))
+    use = "void Use() { LOG(ERROR) << ERROR; }"
+    source = f"{before}{each}{EVERYTHING}{STILL_MACROS}{use}"
+    check_syntax(source, "-std=c++17", compiler=mingw(), library="1.7.0-windows")
 
 
 GLOG, FRONTEND = "#include <glog/logging.h>\n", "#include <mxnet-cpp/optimizer.h>\n"

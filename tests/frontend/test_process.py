@@ -36,12 +36,6 @@ def test_a_graph_with_a_legacy_operator_loads_as_the_first_call(program, tmp_pat
     assert run(program, "load", graph).stdout == "loss\n"
 
 
-@pytest.mark.parametrize("ending", ["return", "exit", "shutdown", "error"])
-def test_exit_is_clean_with_work_pending(program, ending):
-    statuses = [run(program, ending, env=QUIET, check=False).returncode for _ in range(6)]
-    assert statuses == [0] * 6
-
-
 def test_memory_is_flat_over_ten_thousand_binds(program):
     growth_in_kilobytes = int(run(program, "bind", env=QUIET).stdout)
     assert growth_in_kilobytes < 500

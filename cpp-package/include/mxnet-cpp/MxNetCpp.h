@@ -5,6 +5,12 @@
 #ifndef MXNET_CPP_MXNETCPP_H_
 #define MXNET_CPP_MXNETCPP_H_
 
+// <windows.h> makes macros of these two.
+#pragma push_macro("max")
+#pragma push_macro("min")
+#undef max
+#undef min
+
 // Programs use these without including them.
 #include <algorithm>
 #include <cassert>
@@ -47,5 +53,8 @@
 #include "mxnet-cpp/optimizer.h"
 #include "mxnet-cpp/shape.h"
 #include "mxnet-cpp/symbol.h"
+
+#pragma pop_macro("min")
+#pragma pop_macro("max")
 
 #endif  // MXNET_CPP_MXNETCPP_H_

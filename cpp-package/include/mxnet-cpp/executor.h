@@ -30,9 +30,7 @@ class Executor {
   explicit Executor(const ExecutorHandle& handle) : handle_(handle) {}
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
-  ~Executor() {
-    if (handle_) MXExecutorFree(handle_);
-  }
+  ~Executor() { cpp_internal::Release(MXExecutorFree, handle_); }
 
   /// Queues a forward pass. The next one reuses the storage of `outputs`.
   void Forward(bool is_train);
@@ -58,6 +56,7 @@ class Executor {
 
   explicit Executor(const Symbol& symbol) : symbol_(symbol) {}
   void RefreshOutputs();
+  void CheckMadeUpStates(bool is_train);
 
   ExecutorHandle handle_ = nullptr;
   Symbol symbol_;

@@ -33,6 +33,14 @@ inline NamedArrays ByName(const Names& names, const Arrays& arrays) {
   return result;
 }
 
+inline bool IsAllZerosOrAllOnes(const cpp::NDArray& array) {
+  const std::vector<mx_float> values = HostValues(array);
+  for (mx_float value : values) {
+    if (value != values[0] || (value != 0 && value != 1)) return false;
+  }
+  return true;
+}
+
 }  // namespace cpp_internal
 
 namespace cpp {
@@ -91,6 +99,7 @@ inline Executor::Executor(const Symbol& symbol, Context context, const std::vect
 
 inline void Executor::Forward(bool is_train) {
   cpp_internal::WaitAtExit::NoteWork();
+  CheckMadeUpStates(is_train);
   const cpp_internal::PlainNumbers plain_numbers;
   cpp_internal::Check(MXExecutorForward(handle_, is_train), "Executor::Forward");
   RefreshOutputs();
@@ -125,6 +134,23 @@ inline std::map<std::string, NDArray> Executor::grad_dict() const {
 inline std::map<std::string, NDArray> Executor::aux_dict() const {
   if (aux_arrays.empty()) return {};
   return cpp_internal::ByName(symbol_.ListAuxiliaryStates(), aux_arrays);
+}
+
+// Programs also fill the states after binding, so only those that still look made up count.
+inline void Executor::CheckMadeUpStates(bool is_train) {
+  using namespace cpp_internal;
+  Names unset;
+  for (size_t i = 0; i < aux_arrays.size(); ++i) {
+    bool& made_up = aux_arrays[i].blob_ptr_->made_up_;
+    if (!made_up) continue;
+    made_up = false;
+    if (!is_train && IsAllZerosOrAllOnes(aux_arrays[i])) {
+      unset.push_back(symbol_.ListAuxiliaryStates().at(i));
+    }
+  }
+  if (unset.empty()) return;
+  Log("warning: inference is using auxiliary states that were made up: " + Join(unset),
+      ". Give SimpleBind the saved ones, in aux_map or under a checkpoint's \"aux:\" names.");
 }
 
 // Element by element, so that a reference to outputs[i] stays valid.

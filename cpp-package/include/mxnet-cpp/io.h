@@ -56,9 +56,7 @@ struct MXDataIterBlob {
   explicit MXDataIterBlob(DataIterHandle handle) : handle_(handle) {}
   MXDataIterBlob(const MXDataIterBlob&) = delete;
   MXDataIterBlob& operator=(const MXDataIterBlob&) = delete;
-  ~MXDataIterBlob() {
-    if (handle_) MXDataIterFree(handle_);
-  }
+  ~MXDataIterBlob() { cpp_internal::Release(MXDataIterFree, handle_); }
 
   DataIterHandle handle_;
 };
@@ -92,6 +90,7 @@ class MXDataIter : public DataIter {
  private:
   struct State {
     MXDataIterBlob blob;
+    cpp_internal::ClosedAtExit closer{&blob.handle_};
     bool on_batch = false;
   };
 

@@ -57,6 +57,7 @@ inline MXDataIter MXDataIter::CreateDataIter() {
     if (Contains(IteratorRegistry::Get().all_params, param.first)) continue;
     Log("warning: " + type_ + " ignores the unknown parameter ", "'" + param.first + "'");
   }
+  WaitAtExit::NoteWork();
   ParamArrays params(params_);
   const PlainNumbers plain_numbers;
   MXDataIterBlob created;

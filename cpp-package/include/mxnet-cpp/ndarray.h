@@ -10,10 +10,14 @@
 #include <vector>
 
 #include "mxnet-cpp/base.h"
+#include "mxnet-cpp/internal/exit.h"
 #include "mxnet-cpp/shape.h"
 
 namespace mxnet {
 namespace cpp {
+
+class Executor;
+class Symbol;
 
 enum DeviceType { kCPU = 1, kGPU = 2, kCPUPinned = 3 };
 
@@ -37,11 +41,15 @@ struct NDBlob {
   explicit NDBlob(NDArrayHandle handle) : handle_(handle) {}
   NDBlob(const NDBlob&) = delete;
   NDBlob& operator=(const NDBlob&) = delete;
-  ~NDBlob() {
-    if (handle_) MXNDArrayFree(handle_);
-  }
+  ~NDBlob() { cpp_internal::Release(MXNDArrayFree, handle_); }
 
   NDArrayHandle handle_;
+
+ private:
+  friend class Executor;
+  friend class Symbol;
+
+  bool made_up_ = false;  // An auxiliary state that nobody gave, and no training pass has updated.
 };
 
 /// A shared reference to an array: copying or assigning one makes an alias, never a new array.
@@ -163,7 +171,11 @@ class NDArray {
   /// \}
 
  private:
+  friend class Executor;
+  friend class Symbol;
+
   NDArrayHandle Filled(const char* action) const;
+  NDArrayHandle Dense(const char* action) const;
   std::vector<mx_uint> ShapeOfRank(size_t rank) const;
   mx_float Element(size_t offset) const;
   void CheckCopySize(const char* action, size_t size) const;

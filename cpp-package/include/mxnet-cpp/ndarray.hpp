@@ -3,6 +3,7 @@
 #define MXNET_CPP_NDARRAY_HPP_
 
 #include "mxnet-cpp/internal/ops.h"
+#include "mxnet-cpp/internal/storage.h"
 #include "mxnet-cpp/ndarray.h"
 
 namespace mxnet {
@@ -10,8 +11,6 @@ namespace cpp_internal {
 
 typedef std::vector<cpp::NDArray> Arrays;
 typedef std::map<std::string, cpp::NDArray> NamedArrays;
-
-enum DType { kFloat32 = 0, kFloat64 = 1, kFloat16 = 2, kInt64 = 6 };
 
 inline Handles HandlesOf(const Arrays& arrays) {
   Handles handles;
@@ -39,27 +38,105 @@ inline cpp::NDArray NewArray(const std::vector<mx_uint>& shape, const cpp::Conte
   return array = value;
 }
 
-// Waits, and returns the elements as floats, whatever the array's device and type.
+inline cpp::NDArray Converted(const cpp::NDArray& array, int dtype) {
+  if (array.GetDType() == dtype) return array;
+  return Compute(FindOp("Cast"), {array.GetHandle()}, {{"dtype", DTypeName(dtype)}});
+}
+
+inline cpp::NDArray Densified(const cpp::NDArray& array) {
+  if (!IsSparse(array.GetHandle())) return array;
+  return Compute(FindOp("cast_storage"), {array.GetHandle()}, {{"stype", "default"}});
+}
+
+// Waits, and writes every element to `out` as a `dtype`.
+inline void ReadElements(const cpp::NDArray& array, int dtype, void* out, const char* action) {
+  const size_t size = array.Size();
+  if (size == 0) return;
+  if (out == nullptr) Fail(std::string(action) + ": the target is a null pointer");
+  const NotRecording not_recording;
+  Check(MXNDArraySyncCopyToCPU(Converted(Densified(array), dtype).GetHandle(), out, size), action);
+}
+
+// Sets every element from `data`, which holds a `dtype` for each.
+inline void WriteElements(cpp::NDArray array, int dtype, const void* data, const char* action) {
+  const size_t size = array.Size();
+  if (size == 0) return;
+  if (data == nullptr) Fail(std::string(action) + ": the data is a null pointer");
+  if (dtype == array.GetDType() && !IsSparse(array.GetHandle())) {
+    return Check(MXNDArraySyncCopyFromCPU(array.GetHandle(), data, size), action);
+  }
+  const NotRecording not_recording;
+  const cpp::NDArray given(array.GetShape(), array.GetContext(), false, dtype);
+  Check(MXNDArraySyncCopyFromCPU(given.GetHandle(), data, size), action);
+  Converted(given, array.GetDType()).CopyTo(&array).WaitToRead();
+}
+
+// Waits, and returns the elements as floats, whatever the array's device, type and storage.
 inline std::vector<mx_float> HostValues(const cpp::NDArray& array) {
   std::vector<mx_float> values;
-  if (array.GetDType() == kFloat32) {
-    array.SyncCopyToCPU(&values);
-  } else {
-    Compute(FindOp("Cast"), {array.GetHandle()}, {{"dtype", "float32"}}).SyncCopyToCPU(&values);
-  }
+  array.SyncCopyToCPU(&values);
   return values;
+}
+
+// Waits, and returns the address of the stored values.
+inline void* AddressOf(NDArrayHandle array) {
+  Check(MXNDArrayWaitToRead(array), "cannot read the array");
+  void* data = nullptr;
+  Check(MXNDArrayGetData(array, &data), "cannot read the array");
+  return data;
+}
+
+// A copy of one of a sparse array's lists of indices.
+inline cpp::NDArray IndexArray(const cpp::NDArray& array, mx_uint which) {
+  array.WaitToRead();
+  NDArrayHandle indices = nullptr;
+  Check(MXNDArrayGetAuxNDArray(array.GetHandle(), which, &indices), "cannot get the indices");
+  return cpp::NDArray(indices);
+}
+
+// The same, for reading in place. It is on the CPU if `array` is.
+class IndexList {
+ public:
+  IndexList(const cpp::NDArray& array, mx_uint which) : copy_(IndexArray(array, which)) {
+    if (size() == 0) return;
+    copy_ = Converted(copy_, kInt64);
+    data_ = static_cast<const int64_t*>(AddressOf(copy_.GetHandle()));
+  }
+
+  size_t size() const { return copy_.GetDType() == -1 ? 0 : copy_.Size(); }
+  size_t operator[](size_t at) const { return static_cast<size_t>(data_[at]); }
+
+  // Returns `end` if `index` is not in [begin, end).
+  size_t Find(size_t index, size_t begin, size_t end) const {
+    while (begin < end && (*this)[begin] != index) ++begin;
+    return begin;
+  }
+
+ private:
+  cpp::NDArray copy_;
+  const int64_t* data_ = nullptr;
+};
+
+// Turns a row-major offset into one among the stored values. False for an element not stored.
+inline bool FindStored(const cpp::NDArray& array, size_t* offset) {
+  const size_t width = array.Size() / array.GetShape()[0];
+  const size_t row = *offset / width, column = *offset % width;
+  const IndexList rows(array, 0);
+  if (StorageOf(array.GetHandle()) == kRowSparse) {
+    const size_t place = rows.Find(row, 0, rows.size());
+    *offset = place * width + column;
+    return place < rows.size();
+  }
+  const IndexList columns(array, 1);
+  if (columns.size() == 0) return false;
+  *offset = columns.Find(column, rows[row], rows[row + 1]);
+  return *offset < rows[row + 1];
 }
 
 inline void StoreLoaded(const Arrays& arrays, const Names& names, Arrays* list, NamedArrays* map) {
   for (size_t i = 0; i < arrays.size(); ++i) {
     if (list) list->push_back(arrays[i]);
     if (map && i < names.size()) (*map)[names[i]] = arrays[i];
-  }
-}
-
-inline void CheckFitsInFloats(const cpp::NDArray& array, const char* action) {
-  if (array.GetDType() == kFloat64 || array.GetDType() == kInt64) {
-    Fail(std::string(action) + ": a vector of floats is too small for an array of 64-bit elements");
   }
 }
 
@@ -71,7 +148,9 @@ inline NDArray::NDArray() : blob_ptr_(new NDBlob) {
   cpp_internal::Check(MXNDArrayCreateNone(&blob_ptr_->handle_), "cannot create an array");
 }
 
-inline NDArray::NDArray(const NDArrayHandle& handle) : blob_ptr_(new NDBlob(handle)) {}
+inline NDArray::NDArray(const NDArrayHandle& handle) : blob_ptr_(new NDBlob(handle)) {
+  if (handle != nullptr) cpp_internal::WaitAtExit::NoteWork();
+}
 
 inline NDArray::NDArray(const std::vector<mx_uint>& shape, const Context& context, bool delay_alloc,
                         int dtype)
@@ -79,6 +158,7 @@ inline NDArray::NDArray(const std::vector<mx_uint>& shape, const Context& contex
 
 inline NDArray::NDArray(const Shape& shape, const Context& context, bool delay_alloc, int dtype)
     : blob_ptr_(new NDBlob) {
+  cpp_internal::WaitAtExit::NoteWork();
   if (MXNDArrayCreateEx(shape.data(), shape.ndim(), context.GetDeviceType(), context.GetDeviceId(),
                         delay_alloc, dtype, &blob_ptr_->handle_) != 0) {
     cpp_internal::FailWithLastError("cannot create an array of shape " +
@@ -142,34 +222,32 @@ inline NDArray& NDArray::operator=(mx_float scalar) {
 }
 
 inline void NDArray::SyncCopyFromCPU(const mx_float* data, size_t size) {
-  CheckCopySize("NDArray::SyncCopyFromCPU", size);
-  if (size == 0) return;
-  if (data == nullptr) cpp_internal::Fail("NDArray::SyncCopyFromCPU: the data is a null pointer");
-  cpp_internal::Check(MXNDArraySyncCopyFromCPU(GetHandle(), data, size),
-                      "NDArray::SyncCopyFromCPU");
+  const char* const action = "NDArray::SyncCopyFromCPU";
+  CheckCopySize(action, size);
+  cpp_internal::WarnOfRawCopy(action, GetDType());
+  cpp_internal::WriteElements(*this, GetDType(), data, action);
 }
 
 inline void NDArray::SyncCopyFromCPU(const std::vector<mx_float>& data) {
-  cpp_internal::CheckFitsInFloats(*this, "NDArray::SyncCopyFromCPU");
-  SyncCopyFromCPU(data.data(), data.size());
+  const char* const action = "NDArray::SyncCopyFromCPU";
+  CheckCopySize(action, data.size());
+  cpp_internal::CheckInRange(data.data(), data.size(), GetDType());
+  cpp_internal::WriteElements(*this, cpp_internal::kFloat32, data.data(), action);
 }
 
 inline void NDArray::SyncCopyToCPU(mx_float* data, size_t size) const {
   const char* const action = "NDArray::SyncCopyToCPU";
-  if (size == 0) size = Size();
-  CheckCopySize(action, size);
-  if (size == 0) return;
-  cpp_internal::Check(
-      MXNDArraySyncCopyToCPU(GetHandle(), &cpp_internal::Target(data, action), size), action);
+  CheckCopySize(action, size == 0 ? Size() : size);
+  cpp_internal::WarnOfRawCopy(action, GetDType());
+  cpp_internal::ReadElements(*this, GetDType(), data, action);
 }
 
 inline void NDArray::SyncCopyToCPU(std::vector<mx_float>* data, size_t size) const {
   const char* const action = "NDArray::SyncCopyToCPU";
   if (size == 0) size = Size();
   CheckCopySize(action, size);
-  cpp_internal::CheckFitsInFloats(*this, action);
   cpp_internal::Target(data, action).resize(size);
-  SyncCopyToCPU(data->data(), size);
+  cpp_internal::ReadElements(*this, cpp_internal::kFloat32, data->data(), action);
 }
 
 inline NDArray NDArray::CopyTo(NDArray* other) const {
@@ -180,15 +258,18 @@ inline NDArray NDArray::CopyTo(NDArray* other) const {
 }
 
 inline NDArray NDArray::Copy(const Context& context) const {
-  Filled("NDArray::Copy");
-  NDArray copy(GetShape(), context, true, GetDType());
+  using namespace cpp_internal;
+  NDArray copy =
+      IsSparse(Filled("NDArray::Copy"))
+          ? NDArray(CreateSparse(StorageOf(GetHandle()), Shape(GetShape()), context.GetDeviceType(),
+                                 context.GetDeviceId(), GetDType()))
+          : NDArray(GetShape(), context, true, GetDType());
   return CopyTo(&copy);
 }
 
 inline NDArray NDArray::Slice(mx_uint begin, mx_uint end) const {
   NDArrayHandle view = nullptr;
-  cpp_internal::Check(MXNDArraySlice(Filled("NDArray::Slice"), begin, end, &view),
-                      "NDArray::Slice");
+  cpp_internal::Check(MXNDArraySlice(Dense("NDArray::Slice"), begin, end, &view), "NDArray::Slice");
   return NDArray(view);
 }
 
@@ -196,7 +277,7 @@ inline NDArray NDArray::Reshape(const Shape& new_shape) const {
   std::vector<int> extents;
   for (index_t i = 0; i < new_shape.ndim(); ++i) extents.push_back(static_cast<int>(new_shape[i]));
   NDArrayHandle handle = nullptr;
-  const int status = MXNDArrayReshape(Filled("NDArray::Reshape"), static_cast<int>(extents.size()),
+  const int status = MXNDArrayReshape(Dense("NDArray::Reshape"), static_cast<int>(extents.size()),
                                       extents.data(), &handle);
   const NDArray view(handle);
   // The library would hand out a view of only the first elements.
@@ -231,10 +312,7 @@ inline mx_float NDArray::At(size_t c, size_t h, size_t w) const { return Element
 
 inline const mx_float* NDArray::GetData() const {
   if (GetDType() != cpp_internal::kFloat32) return nullptr;
-  WaitToRead();
-  void* data = nullptr;
-  cpp_internal::Check(MXNDArrayGetData(GetHandle(), &data), "NDArray::GetData");
-  return static_cast<const mx_float*>(data);
+  return static_cast<const mx_float*>(cpp_internal::AddressOf(Dense("NDArray::GetData")));
 }
 
 inline size_t NDArray::Size() const {
@@ -374,6 +452,15 @@ inline NDArrayHandle NDArray::Filled(const char* action) const {
   return GetHandle();
 }
 
+// The handle, for calls that take the elements to lie side by side.
+inline NDArrayHandle NDArray::Dense(const char* action) const {
+  if (cpp_internal::IsSparse(Filled(action))) {
+    cpp_internal::Fail(std::string(action) +
+                       ": the array is sparse; use SyncCopyToCPU, or see mxnet-cpp/sparse.h");
+  }
+  return GetHandle();
+}
+
 inline std::vector<mx_uint> NDArray::ShapeOfRank(size_t rank) const {
   std::vector<mx_uint> shape = GetShape();
   if (shape.size() != rank) {
@@ -392,9 +479,12 @@ inline mx_float NDArray::Element(size_t offset) const {
   if (GetContext().GetDeviceType() == kGPU) {
     Fail("NDArray::At: the array is on a GPU; use Copy(Context::cpu()) first");
   }
-  const mx_float* data = GetData();
-  if (data == nullptr) Fail("NDArray::At: dtype " + ToText(GetDType()) + " is not float32");
-  return data[offset];
+  if (GetDType() != kFloat32) {
+    Fail(std::string("NDArray::At: the array holds ") + DTypeName(GetDType()) +
+         ", not float32; use SyncCopyToCPU, or see mxnet-cpp/typed.h");
+  }
+  if (IsSparse(GetHandle()) && !FindStored(*this, &offset)) return 0;
+  return static_cast<const mx_float*>(AddressOf(GetHandle()))[offset];
 }
 
 inline void NDArray::CheckCopySize(const char* action, size_t size) const {

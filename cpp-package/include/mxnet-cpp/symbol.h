@@ -15,17 +15,13 @@
 namespace mxnet {
 namespace cpp {
 
-class Executor;
-
 /// Owns a symbol handle.
 struct SymBlob {
   SymBlob() : handle_(nullptr) {}
   explicit SymBlob(SymbolHandle handle) : handle_(handle) {}
   SymBlob(const SymBlob&) = delete;
   SymBlob& operator=(const SymBlob&) = delete;
-  ~SymBlob() {
-    if (handle_) MXSymbolFree(handle_);
-  }
+  ~SymBlob() { cpp_internal::Release(MXSymbolFree, handle_); }
 
   SymbolHandle handle_;
 };

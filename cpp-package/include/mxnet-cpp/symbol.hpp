@@ -69,6 +69,34 @@ inline Names ListNames(int (*list)(SymbolHandle, mx_uint*, const char***),
   return CopyNames(names, count);
 }
 
+// Looks for the name as it is, and then as a checkpoint spells it. Null if it is absent.
+inline const cpp::NDArray* FindSaved(const NamedArrays& arrays, const std::string& name) {
+  for (const char* prefix : {"", "arg:", "aux:"}) {
+    const auto found = arrays.find(prefix + name);
+    if (found != arrays.end()) return &found->second;
+  }
+  return nullptr;
+}
+
+// The arrays that `given` has for these arguments, under their plain names.
+inline NamedArrays GivenArguments(const Names& names, const NamedArrays& given) {
+  NamedArrays found;
+  Names missing;
+  for (const std::string& name : names) {
+    if (const cpp::NDArray* array = FindSaved(given, name)) {
+      found[name] = *array;
+    } else if (name.find("label") == name.npos) {
+      missing.push_back(name);
+    }
+  }
+  const auto first_saved = given.lower_bound("arg:");
+  if (!missing.empty() && first_saved != given.end() && StartsWith(first_saved->first, "arg:")) {
+    Log("warning: these arguments are not in the checkpoint, and get random values: ",
+        Join(missing));
+  }
+  return found;
+}
+
 }  // namespace cpp_internal
 
 namespace cpp {
@@ -271,14 +299,12 @@ inline void Symbol::InferArgsMap(const Context& context, std::map<std::string, N
   using namespace cpp_internal;
   NamedArrays& result = Target(args_map, "Symbol::InferArgsMap");
   const Names names = ListArguments();
-  const InputLayout layout(GetHandle(), names, known_args);
+  const NamedArrays given = GivenArguments(names, known_args);
+  const InputLayout layout(GetHandle(), names, given);
   if (!layout.complete()) return;
   for (size_t i = 0; i < names.size(); ++i) {
-    // Look first: `result` may be `known_args`, and indexing it would add the name.
-    const auto known = known_args.find(names[i]);
-    const NDArray array =
-        known != known_args.end() ? known->second : layout.RandomArgument(i, context);
-    result[names[i]] = array;
+    const auto known = given.find(names[i]);
+    result[names[i]] = known != given.end() ? known->second : layout.RandomArgument(i, context);
   }
 }
 
@@ -293,14 +319,15 @@ inline void Symbol::InferExecutorArrays(const Context& context, std::vector<NDAr
   using namespace cpp_internal;
   const char* const action = "Symbol::InferExecutorArrays";
   const Names names = ListArguments();
-  const InputLayout layout(GetHandle(), names, args_map);
+  const NamedArrays given = GivenArguments(names, args_map);
+  const InputLayout layout(GetHandle(), names, given);
   layout.RequireComplete();
 
   for (size_t i = 0; i < names.size(); ++i) {
     const std::string& name = names[i];
-    const auto arg = args_map.find(name);
+    const auto arg = given.find(name);
     Target(arg_arrays, action)
-        .push_back(arg != args_map.end() ? arg->second : layout.RandomArgument(i, context));
+        .push_back(arg != given.end() ? arg->second : layout.RandomArgument(i, context));
 
     const auto grad = arg_grad_store.find(name);
     Target(grad_arrays, action)
@@ -315,11 +342,12 @@ inline void Symbol::InferExecutorArrays(const Context& context, std::vector<NDAr
   const Names states = ListAuxiliaryStates();
   const Names ones = states.empty() ? Names() : StatesStartingAtOne(GetHandle(), states);
   for (size_t i = 0; i < states.size(); ++i) {
-    const auto aux = aux_map.find(states[i]);
-    Target(aux_arrays, action)
-        .push_back(aux != aux_map.end()
-                       ? aux->second
-                       : layout.State(i, context, Contains(ones, states[i]) ? 1.0f : 0.0f));
+    const NDArray* saved = FindSaved(aux_map, states[i]);
+    if (saved == nullptr) saved = FindSaved(args_map, states[i]);
+    const NDArray state =
+        saved ? *saved : layout.State(i, context, Contains(ones, states[i]) ? 1.0f : 0.0f);
+    if (saved == nullptr) state.blob_ptr_->made_up_ = true;
+    Target(aux_arrays, action).push_back(state);
   }
 }
 

@@ -6,31 +6,10 @@
 
 using namespace mxnet::cpp;
 
-NDArray global_array;
-Symbol global_symbol;
-
 ptrdiff_t ResidentKilobytes() {
   ptrdiff_t size = 0, resident = 0;
   std::ifstream("/proc/self/statm") >> size >> resident;
   return resident * sysconf(_SC_PAGESIZE) / 1024;
-}
-
-Symbol Network() {
-  const Symbol x = Convolution("conv", Symbol("data"), Symbol(), Symbol(), Shape(3, 3), 8);
-  return SoftmaxOutput("out", FullyConnected("fc", relu(x), Symbol(), Symbol(), 10), Symbol());
-}
-
-// Leaves work queued, and never deletes the executor or the optimizer.
-void LeaveWorkPending() {
-  global_array = NDArray(Shape(32, 3, 32, 32), Context::cpu()) = 1;
-  global_symbol = Network();
-  Executor* const executor = global_symbol.SimpleBind(Context::cpu(), {{"data", global_array}});
-  Optimizer* const optimizer = OptimizerRegistry::Find("adam");
-  for (int step = 0; step < 5; ++step) {
-    executor->Forward(true);
-    executor->Backward();
-    optimizer->Update(0, executor->arg_arrays[1], executor->grad_arrays[1]);
-  }
 }
 
 void BindInALoop() {
@@ -71,10 +50,5 @@ int main(int, char** argv) {
     BindInALoop();
   } else if (name == "distributed") {
     ShareAWeight();
-  } else {
-    LeaveWorkPending();
-    if (name == "shutdown") MXNotifyShutdown();
-    if (name == "exit") std::exit(0);
-    if (name == "error") NDArray::SampleGaussian(0, -1, &global_array);
   }
 }

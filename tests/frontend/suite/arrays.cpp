@@ -106,8 +106,78 @@ TEST_CASE("a wrong copy size throws") {
   CHECK_FAILS(array.SyncCopyToCPU(&values, 4), "cannot copy 4 elements");
   CHECK_FAILS(NDArray(Floats{1, 2, 3}, Shape(2, 2), cpu), "(2,2)");
   CHECK_FAILS(Array({1, 2}).CopyTo(&array), "_copyto");
-  CHECK_FAILS(Full(Shape(3), 1, 1).SyncCopyToCPU(&values), "64-bit");
   CHECK(Values(array) == Floats{1, 2, 3});
+}
+
+TEST_CASE("a vector of floats is converted to and from every type") {
+  for (int dtype : {0, 1, 2, 3, 4, 5, 6}) {
+    CAPTURE(dtype);
+    NDArray array(Shape(2, 2), cpu, true, dtype);
+    array.SyncCopyFromCPU(Floats{1, 0, 127, 2.5});
+    const Floats expected = {1, 0, 127, dtype <= 2 ? 2.5f : 2};
+    CHECK(Values(array) == expected);
+    Floats values;
+    array.SyncCopyToCPU(&values);
+    CHECK(values == expected);
+    array.Slice(1, 2).SyncCopyFromCPU(Floats{3, 4});
+    CHECK(Values(array) == Floats{1, 0, 3, 4});
+  }
+  NDArray truths(Shape(3), cpu, true, 7);
+  truths.SyncCopyFromCPU(Floats{0, 0.5, -2});
+  CHECK(Values(truths) == Floats{0, 1, 1});
+}
+
+TEST_CASE("a float that an integer type cannot hold is refused") {
+  NDArray bytes = Full(Shape(2), 9, 3);
+  CHECK_FAILS(bytes.SyncCopyFromCPU(Floats{255, 256}), "element 1 is 256, which does not fit");
+  CHECK_FAILS(bytes.SyncCopyFromCPU(Floats{-1, 0}), "uint8");
+  CHECK(Values(bytes) == Floats{9, 9});
+  CHECK_FAILS(Full(Shape(2), 0, 5).SyncCopyFromCPU(Floats{-128, 128}), "element 1");
+  CHECK_FAILS(Full(Shape(1), 0, 4).SyncCopyFromCPU(Floats{NAN}), "nan");
+  CHECK_FAILS(Full(Shape(1), 0, 6).SyncCopyFromCPU(Floats{1e19f}), "int64");
+}
+
+TEST_CASE("a pointer cast from the array's own type still works, with one warning") {
+  const CapturedErrors log;
+  int32_t in[] = {7, 1 << 30}, out[2] = {};
+  NDArray array(Shape(2), cpu, true, 4);
+  array.SyncCopyFromCPU(reinterpret_cast<float*>(in), 2);
+  array.SyncCopyToCPU(reinterpret_cast<float*>(out));
+  CHECK(out[1] == 1 << 30);
+  CHECK(log.Has("SyncCopyFromCPU takes its float pointer to point at int32"));
+  CHECK_FALSE(log.Has("SyncCopyToCPU"));
+}
+
+TEST_CASE("sparse arrays are read, written, printed and copied") {
+  for (const char* stype : {"csr", "row_sparse"}) {
+    for (const Floats& dense : {Floats{0, 1, 0, 0, 0, 0, 2, 0, 3}, Floats(9, 0)}) {
+      CAPTURE(stype);
+      NDArray array = Sparse(Array(dense, Shape(3, 3)), stype);
+      for (size_t i = 0; i < 9; ++i) CHECK(array.At(i / 3, i % 3) == dense[i]);
+      Floats values, buffer(9, -1);
+      array.SyncCopyToCPU(&values);
+      array.SyncCopyToCPU(buffer.data());
+      CHECK(values == dense);
+      CHECK(buffer == dense);
+
+      const NDArray copy = array.Copy(cpu);
+      array.SyncCopyFromCPU(Floats{0, 0, 0, 0, 5, 0, 0, 0, 0});
+      CHECK(StorageNumber(copy) == StorageNumber(array));
+      CHECK(StorageNumber(copy) > 0);
+      CHECK(Values(copy) == dense);
+      std::ostringstream text;
+      text << array;
+      CHECK(text.str() == "[0, 0, 0, 0, 5, 0, 0, 0, 0, ]");
+      CHECK_FAILS(array.At(3, 0), "outside shape");
+      CHECK_FAILS(array.GetData(), "sparse");
+      CHECK_FAILS(array.Slice(0, 1), "sparse");
+      CHECK_FAILS(array.Reshape(Shape(9)), "sparse");
+    }
+  }
+  const NDArray cube = Sparse(Array({0, 0, 0, 0, 1, 2, 3, 4}, Shape(2, 2, 2)), "row_sparse");
+  CHECK(cube.At(1, 1, 0) == 3);
+  CHECK(cube.At(0, 1, 1) == 0);
+  CHECK(Sparse(Full(Shape(1, 1), 2, 1), "csr").Copy(cpu).GetDType() == 1);
 }
 
 TEST_CASE("the cause of an error is also in MXGetLastError") {

@@ -49,6 +49,16 @@ inline Floats Values(const NDArray& array) {
   return values;
 }
 
+inline NDArray Sparse(const NDArray& array, const char* stype) {
+  return Operator("cast_storage").SetParam("stype", stype)(array).Invoke()[0];
+}
+
+inline int StorageNumber(const NDArray& array) {
+  int storage = -1;
+  MXNDArrayGetStorageType(array.GetHandle(), &storage);
+  return storage;
+}
+
 inline float First(const NDArray& array) { return Values(array)[0]; }
 
 inline Floats Evaluate(const Symbol& symbol, const Arrays& arguments) {

@@ -149,6 +149,83 @@ TEST_CASE("missing states start at mean 0 and variance 1, whatever their names")
   CHECK(Values(executor->aux_dict()["spread"]) == Floats{1, 1});
 }
 
+Symbol Normalized() {
+  return BatchNorm("bn", Linear(), Symbol("g"), Symbol("h"), Symbol("mean"), Symbol("var"), 0.0,
+                   0.9f, false);
+}
+
+// With these, Normalized() gives (2 * 3 + 1 - 3) / sqrt(4) = 2.
+Arrays SavedWeights() {
+  return {{"data", Array({3}, Shape(1, 1))},
+          {"arg:w", Array({2}, Shape(1, 1))},
+          {"arg:b", Array({1})},
+          {"arg:g", Array({1})},
+          {"arg:h", Array({0})}};
+}
+
+Arrays SavedStates() { return {{"aux:mean", Array({3})}, {"aux:var", Array({4})}}; }
+
+float Infer(Executor* executor) {
+  executor->Forward(false);
+  return First(executor->outputs[0]);
+}
+
+TEST_CASE("a checkpoint's names are understood wherever arrays are given by name") {
+  const CapturedErrors log;
+  const Arrays weights = SavedWeights(), states = SavedStates();
+  Arrays all = weights;
+  all.insert(states.begin(), states.end());
+  const auto expected = doctest::Approx(2).epsilon(1e-4);
+  CHECK(Evaluate(Normalized(), all)[0] == expected);
+  CHECK(Infer(ExecutorPtr(Normalized().SimpleBind(cpu, weights, {}, {}, states)).get()) ==
+        expected);
+  CHECK(Infer(ExecutorPtr(Normalized().SimpleBind(cpu, all, {}, {}, all)).get()) == expected);
+  Normalized().InferArgsMap(cpu, &all, all);
+  CHECK(all.at("w").GetHandle() == all.at("arg:w").GetHandle());
+  all["b"] = Array({3});  // The plain name wins.
+  CHECK(Evaluate(Normalized(), all)[0] == doctest::Approx(3).epsilon(1e-4));
+  CHECK(log.text.str() == "");
+
+  all = SavedWeights();
+  all.erase("arg:b");
+  Evaluate(SoftmaxOutput("out", Linear(), Symbol()), all);
+  CHECK(log.Has("not in the checkpoint, and get random values: b\n"));
+}
+
+TEST_CASE("inference on states that were made up warns, once") {
+  const CapturedErrors log;
+  const ExecutorPtr executor(Normalized().SimpleBind(cpu, SavedWeights()));
+  const std::string warning = "states that were made up: mean, var";
+  SUBCASE("forgotten") {
+    Infer(executor.get());
+    Infer(executor.get());
+    CHECK(log.Has(warning.c_str()));
+    CHECK(log.text.str().find(warning) == log.text.str().rfind(warning));
+  }
+  SUBCASE("bound by position") {
+    std::vector<NDArray> args, grads, aux;
+    std::vector<OpReqType> requests;
+    Normalized().InferExecutorArrays(cpu, &args, &grads, &requests, &aux, SavedWeights());
+    Executor by_position(Normalized(), cpu, args, grads, requests, aux);
+    Infer(&by_position);
+    CHECK(log.Has(warning.c_str()));
+  }
+  SUBCASE("filled after binding") {
+    for (auto& state : executor->aux_dict()) {
+      SavedStates().at("aux:" + state.first).CopyTo(&state.second);
+    }
+    Infer(executor.get());
+    CHECK(log.text.str() == "");
+  }
+  SUBCASE("trained by another executor") {
+    const ExecutorPtr other(
+        Normalized().SimpleBind(cpu, SavedWeights(), {}, {}, executor->aux_dict()));
+    other->Forward(true);
+    Infer(executor.get());
+    CHECK(log.text.str() == "");
+  }
+}
+
 TEST_CASE("an executor outlives what it was made from") {
   ExecutorPtr executor(
       Linear().Bind(cpu, {Array({1, 2}, Shape(1, 2)), Array({3, 4}, Shape(1, 2)), Array({5})},

@@ -71,6 +71,15 @@ typedef const char** Texts;
 WRAP(MXNDArrayCreateNone, void** out) { return ledger.Add(__real_MXNDArrayCreateNone(out), out); }
 CREATES(MXNDArrayCreateEx, (const mx_uint* a, mx_uint b, int c, int d, int e, int f),
         (a, b, c, d, e, f))
+CREATES(MXNDArrayCreateSparseEx,
+        (int a, const mx_uint* b, mx_uint c, int d, int e, int f, int g, mx_uint h, int* i,
+         mx_uint* j, const mx_uint* k),
+        (a, b, c, d, e, f, g, h, i, j, k))
+CREATES(MXNDArrayGetAuxNDArray, (void* a, mx_uint b), (a, b))
+CREATES(MXNDArrayGetDataNDArray, (void* a), (a))
+CREATES(MXNDArrayGetGrad, (void* a), (a))
+CREATES(MXNDArrayDetach, (void* a), (a))
+CREATES(MXNDArrayFromDLPackEx, (void* a, bool b), (a, b))
 CREATES(MXNDArraySlice, (void* a, mx_uint b, mx_uint c), (a, b, c))
 CREATES(MXNDArrayReshape, (void* a, int b, int* c), (a, b, c))
 CREATES(MXSymbolCreateAtomicSymbol, (void* a, mx_uint b, Texts c, Texts d), (a, b, c, d))

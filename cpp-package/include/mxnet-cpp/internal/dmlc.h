@@ -56,6 +56,12 @@ class __attribute__((abi_tag("mxnet_cpp"))) LogMessageFatal;
 }  // namespace dmlc
 #endif
 
+// <windows.h> makes macros of these two, which break dmlc's `std::max(a, b)` and `limits::max()`.
+#pragma push_macro("max")
+#pragma push_macro("min")
+#undef max
+#undef min
+
 #include <dmlc/logging.h>
 #include <dmlc/optional.h>
 #include <dmlc/strtonum.h>
@@ -71,6 +77,9 @@ class __attribute__((abi_tag("mxnet_cpp"))) LogMessageFatal;
 #else
 #include <nnvm/tuple.h>
 #endif
+
+#pragma pop_macro("min")
+#pragma pop_macro("max")
 
 #ifdef MXNETCPP_RESTORE_LOG
 #undef MXNETCPP_RESTORE_LOG
