@@ -2,7 +2,7 @@
 
 import pytest
 
-FILES = ["check_onnx_operators.py", "check_onnx_models.py"]
+FILES = ["check_onnx_operators.py", "check_onnx_models.py", "check_onnx_import.py"]
 
 
 @pytest.mark.parametrize("file", FILES)
@@ -11,8 +11,9 @@ def test_with_todays_onnx(file, todays_tools):
 
 
 @pytest.mark.slow
-def test_the_large_networks_of_the_model_zoo(todays_tools):
-    todays_tools.check("check_onnx_models.py", "-m", "slow")
+@pytest.mark.parametrize("file", ["check_onnx_models.py", "check_onnx_import.py"])
+def test_the_large_networks_and_the_test_suite_of_onnx(file, todays_tools):
+    todays_tools.check(file, "-m", "slow")
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ import onnx
 import pytest
 from mxnet import gluon
 from mxnet.gluon import nn
-from onnx_support import assert_same, export, in_mxnet, in_runtime, numbers, traced
+from onnx_support import assert_same, export, imported, in_mxnet, in_runtime, numbers, traced
 
 # The smallest network of each family, and the smallest picture that it takes.
 ZOO = [
@@ -33,6 +33,9 @@ def check_model_zoo_with_any_batch(name, size, tmp_path):
     file = export(symbol, weights, one, tmp_path, dynamic=True, dynamic_input_shapes=shapes)
     expected = in_mxnet(symbol, weights, two)
     assert_same(in_runtime(file, two), expected, 1e-3)
+    assert_same(in_mxnet(*imported(file), two), expected, 1e-3)
+    block = mx.contrib.onnx.import_to_gluon(str(file), mx.cpu())
+    assert_same([block(mx.nd.array(two["data0"])).asnumpy()], expected, 1e-3)
 
 
 @pytest.mark.parametrize("layout", ["TNC", "NTC"])

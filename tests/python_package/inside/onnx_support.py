@@ -54,3 +54,8 @@ def traced(block, *examples):
             weight += mx.nd.array(numbers(weight.size + len(name))[: weight.size] / 4)
     outputs = block(*(mx.sym.var(f"data{i}") for i in range(len(examples))))
     return mx.sym.Group(outputs) if isinstance(outputs, list | tuple) else outputs, weights
+
+
+def imported(file):
+    symbol, arguments, states = mx.contrib.onnx.import_model(str(file))
+    return symbol, arguments | states
