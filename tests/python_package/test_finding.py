@@ -65,6 +65,16 @@ def test_the_nearest_prefix_wins(libinfo_in, tmp_path):
         assert libinfo.find_lib_path() == [str(library)]
 
 
+def test_files_inside_the_package_come_before_the_prefix(libinfo_in, tmp_path):
+    site_packages = tmp_path / "lib/python3.13/site-packages"
+    libinfo = libinfo_in(site_packages)
+    for library, headers in [(tmp_path / "lib", tmp_path), (site_packages / "mxnet",) * 2]:
+        touch(headers / "include/mxnet/c_api.h")
+        file = touch(library / "libmxnet.so")
+        assert libinfo.find_lib_path() == [str(file)]
+        assert Path(libinfo.find_include_path()) == headers / "include"
+
+
 def test_what_is_missing_is_named_with_its_package(libinfo_in, tmp_path, monkeypatch, caplog):
     libinfo = libinfo_in(tmp_path / "lib/python3.13/site-packages")
     touch(tmp_path / "include/zlib.h")
@@ -93,4 +103,4 @@ def test_windows_layout_with_the_system_calls_recorded(libinfo_in, tmp_path):
     other = touch(tmp_path / "other/libmxnet.dll")
     libinfo.os.environ["MXNET_LIBRARY_PATH"] = str(other)
     assert libinfo.find_lib_path() == [str(other)]
-    assert searched == [str(other.parent), str(library.parent)]
+    assert searched == [str(other.parent), str(Path(libinfo.__file__).parent), str(library.parent)]
