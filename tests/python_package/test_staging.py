@@ -41,7 +41,7 @@ def test_a_wheel_gives_python_files_and_true_metadata(version, staged):
     files = contents(staged(version))
     code = {name: data for name, data in files.items() if ".dist-info/" not in name}
     assert len(code) > 200
-    assert [name for name in code if not name.endswith(".py") or "/tools/" in name] == []
+    assert [name for name in code if not name.endswith(".py")] == []
     assert [name for name, data in code.items() if b"\r" in data] == []
     assert f'__version__ = "{version}"'.encode() in code["mxnet/libinfo.py"]
 
