@@ -101,6 +101,20 @@ CREATES(MXExecutorBindEX,
          void** j, mx_uint* k, mx_uint l, void** m, void* n),
         (a, b, c, d, e, f, g, h, i, j, k, l, m, n))
 
+WRAP(MXExecutorSimpleBindEx, void* a, int b, int c, mx_uint d, Texts e, const int* f, const int* g,
+     mx_uint h, Texts i, Texts j, mx_uint k, Texts l, const int* m, const mx_uint* n, mx_uint o,
+     Texts p, const int* q, mx_uint r, Texts s, const int* t, mx_uint u, Texts v, int* shared_count,
+     Texts w, void** x, Texts* y, void*** shared, mx_uint* count, void*** arguments, void*** z,
+     mx_uint* state_count, void*** states, void* other, void** out) {
+  const int status = __real_MXExecutorSimpleBindEx(
+      a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, shared_count, w, x, y,
+      shared, count, arguments, z, state_count, states, other, out);
+  ledger.Add(status, *shared, *shared_count);
+  ledger.Add(status, *arguments, *count);
+  ledger.Add(status, *states, *state_count);
+  return ledger.Add(status, out);
+}
+
 WRAP(MXExecutorOutputs, void* a, mx_uint* count, void*** out) {
   const int status = __real_MXExecutorOutputs(a, count, out);
   return ledger.Add(status, *out, *count);

@@ -1,0 +1,71 @@
+// Repeats the calls that models.py recorded, for all the models named, in one process.
+// Prints a line for each: its name, its route, and the largest difference from Python's outputs.
+#include <mxnet-cpp/predictor.h>
+
+#include <cmath>
+#include <list>
+
+using namespace mxnet::cpp;
+
+typedef std::map<std::string, NDArray> Arrays;
+
+Arrays Recorded(const std::string& model) {
+  int before = 0;
+  MXSetIsNumpyShape(model.find("numpy") == 0, &before);
+  const Arrays arrays = NDArray::LoadToMap(model + "-calls.params");
+  MXSetIsNumpyShape(before, &before);
+  return arrays;
+}
+
+// Relative to the largest value expected.
+double Difference(const NDArray& actual, const NDArray& expected) {
+  if (actual.GetShape() != expected.GetShape()) return INFINITY;
+  if (actual.GetDType() != expected.GetDType()) return INFINITY;
+  std::vector<float> got, wanted;
+  actual.SyncCopyToCPU(&got);
+  expected.SyncCopyToCPU(&wanted);
+  double difference = 0, scale = 1e-30;
+  for (size_t i = 0; i < got.size(); ++i) {
+    if (std::isnan(got[i] - wanted[i])) return INFINITY;
+    difference = std::fmax(difference, std::fabs(got[i] - wanted[i]));
+    scale = std::fmax(scale, std::fabs(wanted[i]));
+  }
+  return difference / scale;
+}
+
+double Replay(const inference::Predictor& predictor, const Arrays& recorded) {
+  double worst = 0;
+  for (int call = 0; recorded.count(std::to_string(call) + "/out/0"); ++call) {
+    const std::string prefix = std::to_string(call);
+    Arrays inputs;
+    for (const std::string& name : predictor.InputNames()) {
+      inputs[name] = recorded.at(prefix + "/in/" + name);
+    }
+    const std::vector<NDArray> outputs = predictor.PredictAll(inputs);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const NDArray& expected = recorded.at(prefix + "/out/" + std::to_string(i));
+      worst = std::fmax(worst, Difference(outputs[i], expected));
+    }
+  }
+  return worst;
+}
+
+int main(int argc, char** argv) {
+  const std::string mode = argv[1];
+  if (mode == "lowest-latency") inference::EnableLowestLatency();
+  inference::PredictorOptions options;
+  options.fuse = mode != "unfused";
+  options.threads = 1;
+  std::list<inference::Predictor> predictors;
+  for (int i = 2; i < argc; ++i) {
+    std::cout << argv[i] << '\t';
+    try {
+      predictors.emplace_back(argv[i], options);
+      const double difference = Replay(predictors.back(), Recorded(argv[i]));
+      std::cout << predictors.back().Route() << '\t' << difference << std::endl;
+    } catch (const dmlc::Error& error) {
+      std::cerr << argv[i] << ": " << error.what() << std::endl;
+      std::cout << "failed\tinf" << std::endl;
+    }
+  }
+}
