@@ -1,11 +1,13 @@
 """libmxnet -> operator registry -> op.h -> examples -> staged packages. See `scons -h`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from SCons.Script import ARGUMENTS, COMMAND_LINE_TARGETS, Environment, GetLaunchDir, GetOption, Help
 
-from mxforge.config.scons_arguments import help_text, parse_arguments
+from mxforge.config.scons_arguments import TARGETS, help_text, parse_arguments
+from mxforge.fetch.downloads import NotDownloaded
 from mxforge.support.errors import exit_on_user_error
 
 if GetOption("help"):
@@ -15,16 +17,21 @@ else:
         config, settings = parse_arguments(
             ARGUMENTS, COMMAND_LINE_TARGETS, os.environ, Path(GetLaunchDir())
         )
+        dry_run = any(map(GetOption, ("no_exec", "question", "clean")))
         env = Environment(
             CONFIG=config,
-            SETTINGS=settings,
-            tools=["base", f"origin_{config.origin}", "frontend", "staging"],
+            SETTINGS=replace(settings, dry_run=dry_run),
+            tools=["base", "jobs", config.origin, "frontend", "staging"],
         )
-        libmxnet = env.Libmxnet()
-        frontend = env.Frontend(libmxnet)
-        staged = env.Stage(libmxnet, frontend)
-
-        env.Alias("libmxnet", env.Files([libmxnet.checked, *libmxnet.programs]))
-        env.Alias("op.h", env.Files(frontend.generated_headers))
-        env.Default(env.Alias("examples", env.Files(frontend.examples)))
-        env.Alias("install", staged)
+        try:
+            libmxnet = env.Libmxnet()
+        except NotDownloaded as missing:
+            label = f"Downloading {missing}, on which the other steps depend"
+            step = env.AlwaysBuild(env.Step(label, [settings.build_dir / "download"], [], dict))
+            env.Default(env.Alias([*TARGETS, *COMMAND_LINE_TARGETS], step))
+        else:
+            frontend = env.Frontend(libmxnet)
+            env.Alias("install", env.Stage(libmxnet, frontend))
+            env.Alias("libmxnet", env.Files([libmxnet.checked, *libmxnet.programs]))
+            env.Alias("op.h", env.Files(frontend.generated_headers))
+            env.Default(env.Alias("examples", env.Files(frontend.examples)))

@@ -16,6 +16,8 @@ cpp_package:
 - auto
 cuda_arch:
 - auto
+cuda_compiler:
+- cuda-nvcc
 cuda_version:
 - auto
 cxx_compiler:

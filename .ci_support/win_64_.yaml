@@ -1,13 +1,5 @@
 blas:
 - openblas
-c_compiler:
-- gcc
-c_compiler_version:
-- '11'
-c_stdlib:
-- sysroot
-c_stdlib_version:
-- '2.17'
 channel_sources:
 - conda-forge
 channel_targets:
@@ -16,12 +8,10 @@ cpp_package:
 - auto
 cuda_arch:
 - auto
+cuda_compiler:
+- cuda-nvcc
 cuda_version:
 - auto
-cxx_compiler:
-- gxx
-cxx_compiler_version:
-- '11'
 debug:
 - auto
 device:
@@ -60,3 +50,5 @@ use_openmp:
 - auto
 use_sse:
 - auto
+vc:
+- '14'

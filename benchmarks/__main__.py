@@ -14,8 +14,10 @@ from benchmarks.report import Row, machine, table
 from mxforge.support.errors import MxforgeError, exit_on_user_error, suggest
 
 
-def measures(work: Path, channel: Path | None) -> dict[str, Callable[[], Iterator[Row]]]:
-    builds, installed = Builds(work / "builds"), Installed(work / "installed", channel)
+def measures(
+    work: Path, channel: Path | None, tiny: bool
+) -> dict[str, Callable[[], Iterator[Row]]]:
+    builds, installed = Builds(work / "builds", tiny), Installed(work / "installed", channel)
     return {
         "cold": builds.cold,
         "edit": builds.edit,
@@ -30,7 +32,7 @@ def measures(work: Path, channel: Path | None) -> dict[str, Callable[[], Iterato
 
 
 def main() -> None:
-    names = list(measures(Path(), None))
+    names = list(measures(Path(), None, True))
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(names)}")
     parser.add_argument(
@@ -39,6 +41,7 @@ def main() -> None:
         metavar="DIR",
         help="the result of `mxforge build cpu prebuilt`; by default it is built first",
     )
+    parser.add_argument("--tiny", action="store_true", help="check that each row runs, in seconds")
     parser.add_argument("--keep", action="store_true", help="keep the trees, builds and traces")
     arguments = parser.parse_args()
     for name in arguments.rows:
@@ -51,7 +54,7 @@ def main() -> None:
     work = Path(tempfile.mkdtemp(prefix="mxforge-benchmarks-")).resolve()
     rows: list[Row] = []
     try:
-        for name, measure in measures(work, channel).items():
+        for name, measure in measures(work, channel, arguments.tiny).items():
             if name in (arguments.rows or names):
                 print(f"Measuring {name} in {work}", file=sys.stderr, flush=True)
                 rows += measure()

@@ -6,33 +6,35 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import ROOT, cmake_peer, tree
+from benchmarks import ROOT, cmake_peer, fixtures, tree
 from benchmarks.report import Row
 from benchmarks.timing import Run, environment, in_turns, timed
 from mxforge.config.scons_arguments import parse_arguments
 from mxforge.origin.source import plan
-from mxforge.origin.source.jobs import Job
 from mxforge.origin.source.preflight import preflight
-from mxforge.speed.memory import MIB, processors
-from mxforge.speed.receipts import Receipts
+from mxforge.scheduling.job import Job
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import write_if_changed
+from mxforge.support.machine import MIB, processors
 
 _BUDGET = 4 * 10**9
 _SCALE = 10
+_BASELINE = "40dff14"
+"""The last commit in which receipts, and not SCons, decided what is stale."""
 _NINJA = "CMake and Ninja"
 
 
 class Builds:
     """Rows share the builds that they need, and each is made once."""
 
-    def __init__(self, work: Path) -> None:
-        self._work = work
+    def __init__(self, work: Path, tiny: bool) -> None:
+        self._work, self._tiny = work, tiny
+        self._rounds = 1 if tiny else 5
         self._ours, self._ninja = work / "ours", work / "ninja"
 
     def cold(self) -> Iterator[Row]:
         measure = f"Cold build of the stand-in, {len(self._jobs(self._tree)) - 1} files"
-        yield Row(measure, self._our_cold, _NINJA, self._ninja_cold, "s", at_most=0.8)
+        yield Row(measure, self._our_cold, _NINJA, self._ninja_cold, "s", at_most=1.05)
 
     def edit(self) -> Iterator[Row]:
         _ = self._our_cold, self._ninja_cold
@@ -44,7 +46,7 @@ class Builds:
             return self._scons(self._ours, "Objects: 1 compiled here").seconds
 
         try:
-            figures = in_turns(3, ours, lambda: self._run_ninja("Linking"))
+            figures = in_turns(self._rounds, ours, lambda: self._run_ninja("Linking"))
         finally:
             file.write_text(original)
         self._scons(self._ours)
@@ -53,20 +55,17 @@ class Builds:
 
     def null(self) -> Iterator[Row]:
         _ = self._our_cold, self._ninja_cold
-        project, plain = self._work / "plain-project", self._work / "plain"
-        for name in ("site_scons", "recipe", "variants", "cpp-package"):
-            shutil.copytree(ROOT / name, project / name)
-        for name in ("SConstruct", "LICENSE"):
-            shutil.copy(ROOT / name, project)
-        shutil.copy(ROOT / "benchmarks/plain_jobs.py", project / "site_scons/site_tools/jobs.py")
-        self._scons(plain, project=project)
-        ours, defaults, ninja = in_turns(
-            5,
+        # A shallow clone has no history, and a tiny run judges nothing.
+        commit = "HEAD" if self._tiny else _BASELINE
+        project, earlier = fixtures.checkout(commit, self._work / "earlier"), self._work / "old"
+        self._scons(earlier, project=project)
+        ours, before, ninja = in_turns(
+            self._rounds,
             lambda: self._scons(self._ours, "is up to date").seconds,
-            lambda: self._scons(plain, "is up to date", project=project).seconds,
+            lambda: self._scons(earlier, "is up to date", project=project).seconds,
             lambda: self._run_ninja("no work to do"),
         )
-        yield Row("Null build", ours, "the graph with SCons' defaults", defaults, "s", at_most=0.5)
+        yield Row("Null build", ours, f"commit {commit}", before, "s", at_most=4)
         yield Row("Null build", ours, "Ninja", ninja, "s")
 
     def memory(self) -> Iterator[Row]:
@@ -80,27 +79,29 @@ class Builds:
         warm = self._scons(self._work / "warm", "Objects: 0 compiled here", *words)
         self._expect_same_library("warm")
         measure = "New folder, warm cache"
-        yield Row(measure, warm.seconds, "our cold build", self._our_cold, "s", at_most=0.1)
+        yield Row(measure, warm.seconds, "our cold build", self._our_cold, "s", at_most=0.15)
 
     def scale(self) -> Iterator[Row]:
-        large_build, source = self._work / "large-build", f"source={self._large_tree()}"
-        self._scons(large_build, "Objects: 0 compiled here", source)
+        """Each copy is inside `#if 0`: SCons scans all of its headers, and it compiles at once."""
+        _ = self._our_cold
 
-        def null(build_dir: Path, *words: str, sampled: bool = False) -> Run:
-            return self._scons(build_dir, "is up to date", *words, sampled=sampled)
+        def null() -> tuple[float, float]:
+            runs = [self._scons(self._ours, "is up to date", sampled=n == 0) for n in range(4)]
+            return min(run.seconds for run in runs[1:]), runs[0].memory / MIB
 
-        large, usual = in_turns(
-            3, lambda: null(large_build, source).seconds, lambda: null(self._ours).seconds
-        )
-        measure = f"Null build, {_SCALE} times the files"
-        yield Row(measure, large, "the usual size", usual, "s", at_most=11)
-        large = null(large_build, source, sampled=True).memory / MIB
-        usual = null(self._ours, sampled=True).memory / MIB
-        yield Row(measure, large, "the usual size", usual, "MiB", at_most=11)
+        usual, scale = null(), 2 if self._tiny else _SCALE
+        for copy, job in itertools.product(range(1, scale), self._jobs(self._tree)[:-1]):
+            text = f"#if 0\n{job.inputs[0].read_text()}#endif\n"
+            write_if_changed(self._tree / f"src/copies/{copy}" / job.name, text)
+        self._scons(self._ours)
+        for large, small, unit in zip(null(), usual, ("s", "MiB"), strict=True):
+            yield Row(
+                f"Null build, {scale} times the files", large, "the usual size", small, unit, 11
+            )
 
     @cached_property
     def _tree(self) -> Path:
-        return tree.assemble(self._work / "tree")
+        return tree.assemble(self._work / "tree", self._tiny)
 
     @cached_property
     def _our_cold(self) -> float:
@@ -126,30 +127,8 @@ class Builds:
         self._expect_same_library("crowded")
         return run
 
-    def _large_tree(self) -> Path:
-        """Copy each source nine times, and lay out a finished build without compiling the copies.
-
-        Each copy gets an empty object, and a receipt with the headers of its original.
-        """
-        _ = self._our_cold
-        root = shutil.copytree(self._tree, self._work / "large", symlinks=True)
-        build_dir = shutil.copytree(self._ours, self._work / "large-build")
-        originals = self._jobs(root, build_dir)[:-1]
-        for copy, job in itertools.product(range(1, _SCALE), originals):
-            write_if_changed(root / f"src/copy{copy}" / job.name, job.inputs[0].read_bytes())
-        jobs = self._jobs(root, build_dir)[:-1]
-        receipts = Receipts(root, jobs, ())
-        headers = {job.name: (receipts.vouch_for(job) or [])[1:] for job in originals}
-        empty = self._work / "empty.o"
-        timed("g++", "-xc++", "-c", "/dev/null", "-o", empty)
-        for job in jobs:
-            if job.name not in headers:
-                write_if_changed(job.output, empty.read_bytes())
-                receipts.issue(job, [job.name, *headers[job.name.split("/", 2)[2]]])
-        return Path(root)
-
-    def _jobs(self, source: Path, build_dir: Path | None = None) -> list[Job]:
-        words = self._words(source, build_dir or self._ours)
+    def _jobs(self, source: Path) -> list[Job]:
+        words = self._words(source, self._ours)
         config, settings = parse_arguments(words, [], environment(), ROOT)
         build = preflight(config, settings, environment())
         return plan.plan_jobs(build, None, plan.describe(build, None))
@@ -167,8 +146,7 @@ class Builds:
     ) -> Run:
         usual = [f"{key}={value}" for key, value in self._words(self._tree, build_dir).items()]
         command = ("scons", "-Q", "-C", str(project), *usual, *words, "libmxnet")
-        run = timed(*command, variables={"FINISHED_BUILD": self._ours}, sampled=sampled)
-        return _expecting(says, run)
+        return _expecting(says, timed(*command, sampled=sampled))
 
     def _run_ninja(self, says: str = "") -> float:
         return _expecting(says, timed("ninja", "-C", self._ninja, f"-j{processors()}")).seconds

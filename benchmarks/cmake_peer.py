@@ -8,14 +8,14 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxforge.origin.source.jobs import Job
+from mxforge.scheduling.job import Job
 from mxforge.support.files import write_if_changed
 
 
 def write_project(folder: Path, jobs: Sequence[Job]) -> None:
     *compilations, link = jobs
     objects = {str(path.relative_to(link.folder)) for path in link.inputs}
-    link_words = [word for word in link.command[1:] if word not in objects]
+    link_words = [word for word in link.command[1:-2] if word not in objects]
     lines = [
         "cmake_minimum_required(VERSION 3.13)",
         f'set(CMAKE_CXX_COMPILER "{link.command[0]}")',
@@ -24,7 +24,7 @@ def write_project(folder: Path, jobs: Sequence[Job]) -> None:
         f"set(CMAKE_CXX_STANDARD_LIBRARIES [[{shlex.join(link_words)}]])",
         f"add_library(mxnet SHARED {_listed(compilations)})",
     ]
-    for flags, group in itertools.groupby(compilations, lambda job: job.command[1:-2]):
+    for flags, group in itertools.groupby(compilations, lambda job: job.command[1:-4]):
         root = compilations[0].folder
         words = [f"-I{root / word[2:]}" if word.startswith("-I") else word for word in flags]
         lines.append(

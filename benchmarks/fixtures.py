@@ -3,6 +3,9 @@
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks import ROOT
+from mxforge.support import process
+
 
 def assemble_stand_in(root: Path) -> None:
     import_module("standin").assemble(root)
@@ -24,3 +27,10 @@ def frontend_flags() -> list[str]:
 
 def makers_package() -> Path:
     return Path(import_module("support.makers").makers_package())
+
+
+def checkout(commit: str, folder: Path) -> Path:
+    """Copy the project as it was at `commit`."""
+    process.output_of(["git", "clone", "--quiet", "--shared", ROOT, folder])
+    process.output_of(["git", "-C", folder, "checkout", "--quiet", commit])
+    return folder

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from mxforge.speed.memory import processors, shown
+from mxforge.support.console import shown
+from mxforge.support.machine import processors
 
 
 @dataclass(frozen=True)

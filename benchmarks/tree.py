@@ -66,11 +66,11 @@ int64_t {name}(const DLTensor& tensor) {{
 _HEAVY_KERNELS = 12
 
 
-def assemble(root: Path) -> Path:
+def assemble(root: Path, tiny: bool = False) -> Path:
     fixtures.assemble_stand_in(root)
     write_if_changed(root / "src/operator/operator_common.h", _BANNER + _COMMON)
     paths = [line for line in _PATHS.read_text().splitlines() if line and line[0] != "#"]
-    for number, path in enumerate(paths):
+    for number, path in enumerate([EDITED] if tiny else paths):
         if not (root / path).exists():
             write_if_changed(root / path, _BANNER + _source(path, number))
     return root

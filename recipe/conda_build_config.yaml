@@ -1,7 +1,7 @@
 # One value per key, never a matrix: each command then renders exactly one build.
 # Keep to block lists, since conda-build reads [brackets] as a selector.
 
-# The options, which options.yaml describes.
+# The options. tools/rerender generates this part from options.yaml.
 device:
   - cpu
 origin:
@@ -37,6 +37,7 @@ int64_tensors:
 debug:
   - auto
 
+# The pins.
 # nvcc 11.8 refuses any GCC after 11.
 c_compiler:
   - gcc
@@ -46,6 +47,9 @@ cxx_compiler:
   - gxx
 cxx_compiler_version:
   - "11"
+# Only cuda12 uses it, at the version of the option cuda_version.
+cuda_compiler:
+  - cuda-nvcc
 c_stdlib:
   - sysroot
 c_stdlib_version:

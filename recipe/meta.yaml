@@ -1,73 +1,73 @@
-{% set build_number = 0 %}
+{# Raise this, up to 49, in each release that changes what a package holds. #}
+{% set build_number = 1 %}
 
-{# Settle each option as site_scons/mxforge/config does; `environ` holds the variant's keys. #}
-{% set options = load_file_data("options.yaml", from_recipe_dir=True) %}
-{% set releases = load_file_data("releases.yaml", from_recipe_dir=True)["releases"] %}
-{% set spellings = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"} %}
+{# Every rule is in site_scons/mxforge/config. This looks its answers up; `environ` has the keys. #}
+{% set table = load_file_data("builds.generated.json", from_recipe_dir=True) %}
 {% set asked = {} %}
-{% set value = {} %}
 {% set faults = [] %}
-{% for key, option in options.items() %}
-  {% set text = environ.get(key, "auto") | string | trim | lower %}
-  {% set text = spellings.get(text, text) if option.get("choices") == "switch" else text %}
-  {% set choices = ["true", "false"] if option.get("choices") == "switch" else option.get("choices") or [text] %}
-  {% if text != "auto" and text not in choices %}
-    {% set _ = faults.append("'%s' is not a value of %s. Choose from: %s." % (text, key, choices | join(", "))) %}
-  {% endif %}
-  {% set _ = asked.update({key: text} if text != "auto" else {}) %}
-  {% set _ = value.update({key: asked.get(key, option.default)}) %}
+{% for key, choices in table.get("options", {}).items() if environ.get(key, "auto") | trim | lower != "auto" %}
+  {% set text = environ[key] | trim | lower %}
+  {% set _ = asked.update({key: table.spellings.get(text, text)}) %}
+  {% set _ = faults.append("'%s' is not a value of %s. Choose from: %s." % (text, key, choices | join(", "))) if choices and asked[key] not in choices %}
 {% endfor %}
-{% set release = {} %}
-{% for row in releases if row.target_platform == value.target_platform and row.origin == value.origin and value.device in row.devices and value.blas in row.blas %}
-  {% set _ = release.update(row) %}
-{% endfor %}
-{% if releases and not release and not faults %}
-  {% set _ = faults.append("There is no MXNet for target_platform=%(target_platform)s, origin=%(origin)s, device=%(device)s, blas=%(blas)s. See releases.yaml." % value) %}
-  {% set _ = faults.extend(releases | selectattr("target_platform", "eq", value.target_platform) | selectattr("origin", "eq", value.origin) | map(attribute="limits", default="")) %}
+{% set axes = dict(table.get("axes", {}), **asked) %}
+{% set build = table.get("builds", {}).get([axes.target_platform, axes.origin, axes.device, axes.blas] | join(" "), {}) %}
+{% set value = dict(build.get("defaults", {}), **asked) %}
+{% set toolkit = build.get("toolkit", {}) %}
+{% if toolkit and value.cuda_version in build.architectures %}
+  {% set offered = build.architectures[value.cuda_version] %}
+  {% set words = asked.get("cuda_arch", build.default_architectures[value.cuda_version]).lower().replace(",", " ").replace(";", " ").replace("sm_", "").replace("sm", "").replace(".", "").split() %}
+  {% set named = [] %}
+  {% for name in offered if name | replace(".", "") in words | map("replace", "+ptx", "") %}
+    {% set _ = named.append(name ~ ("+PTX" if name | replace(".", "") ~ "+ptx" in words else "")) %}
+  {% endfor %}
+  {% set _ = faults.append("cuda_arch=%s is not a list of architectures. CUDA %s has: %s." % (value.cuda_arch, value.cuda_version, offered | join(" "))) if not named or named | length != words | map("replace", "+ptx", "") | unique | list | length %}
+  {% set _ = value.update(cuda_arch=named | join(" ")) %}
 {% endif %}
-{% for key, text in asked.items() %}
-  {% if options[key].get("cuda_only") and value.device == "cpu" and text != "false" %}
-    {% set _ = faults.append("%s=%s needs CUDA. Use the cuda11 variant, or leave %s out." % (key, text, key)) %}
-  {% elif release.get("fixed", {}).get(key, text) != text %}
-    {% set reason = "on %(target_platform)s. %(limits)s Leave" % release if release.origin == "source" else "with origin=prebuilt. Build from source, or leave" %}
-    {% set _ = faults.append("%s=%s cannot be honoured %s %s out." % (key, text, reason, key)) %}
-  {% endif %}
+{% for key, accepted in build.get("accepts", {}).items() if key in asked and not faults %}
+  {% set _ = value.update({key: accepted[value[key]]}) if value[key] in accepted else faults.append(build.refusals[key] | replace("VALUE", value[key])) %}
 {% endfor %}
-{% set is_windows = value.get("target_platform") == "win-64" %}
-{% set is_cross = is_windows and build_platform != "win-64" %}
-{% if is_cross and value.origin == "source" %}
-  {% set _ = faults.append("target_platform=win-64 with origin=source needs MSVC, which runs only on Windows. Build it there, or add the prebuilt variant.") %}
-{% endif %}
-{% set _ = value.update(release.get("fixed", {})) %}
+{% for key, other in table.get("needs", {}).items() if value[key] == "true" and value[other] != "true" %}
+  {% set _ = faults.append("%s=true needs %s=true." % (key, other)) %}
+{% endfor %}
+{% set refusal = (faults + [build.get("refusal"), build.get("host_refusals", {}).get(build_platform)]) | select | first | default("") %}
 {# Jinja cannot raise, but it reports the name of a template that it does not find. #}
-{% if faults and "device" in environ %}
-  {% include "In the variant files: " ~ faults | join(" ") %}
+{% if refusal and "device" in environ %}
+  {% include refusal %}
 {% endif %}
 
-{% set version = release.get("version", "0") %}
-{% set flavour = [value.get("device"), value.get("blas"), value.get("origin")] | join("_") %}
-{% set is_cuda = value.get("device", "cpu") != "cpu" %}
-{% set is_mkl = value.get("blas") == "mkl" %}
-{% set is_compiled = value.get("origin") == "source" %}
-{# The solver takes the highest number: CPU before CUDA, then OpenBLAS, then the makers' binary. #}
-{% set ranked_number = build_number + (0 if is_cuda else 400) + (0 if is_mkl else 200) + (0 if is_compiled else 100) %}
-{# Only the graph reads most keys, so conda-build would leave them out of the hash. #}
-{% set hashed_keys = "- " ~ options | join("\n- ") %}
+{# conda-build's own hash is of the keys as they were written. This one is of what they mean. #}
+{% set resolved = value.values() | join(",") %}
+{% set hash = namespace(number=0, is_default=value == build.get("defaults")) %}
+{% for key, default in table.get("pins", {}).items() %}
+  {% set hash.is_default = hash.is_default and environ.get(key, default) == default %}
+  {% for byte in (resolved ~ key ~ environ.get(key, default)).encode() %}
+    {% set hash.number = (hash.number * 257 + byte) % 268435399 %}
+  {% endfor %}
+{% endfor %}
+{% set number = build_number + build.get("rank", 0) + (build.get("rank_of_defaults", 0) if hash.is_default else 0) %}
+{% set version = build.get("version", "0") %}
+{% set flavour = [value.device, value.blas, value.origin] | join("_") %}
+{% set build_string = "%s_h%07x_%d" % (flavour, hash.number, number) %}
+{# In block form, since conda-build reads a line that ends in brackets as a selector. #}
+{% set keys = "- " ~ table.get("options", {}) | join("\n- ") %}
+
 {% set root = environ.get("MXFORGE_ROOT") or environ.get("FEEDSTOCK_ROOT") or ".." %}
-
-{% set libraries = ["mkl" if is_mkl else "libopenblas"] %}
-{% set _ = libraries.extend(["vcomp14" if is_windows else "libgomp"] if value.get("use_openmp") == "true" else []) %}
-{% set cuda_libraries = [] %}
-{% if is_cuda %}
-  {% set _ = cuda_libraries.append("cudatoolkit %s.*" % value.cuda_version) %}
-  {% set _ = cuda_libraries.extend(["cudnn 8.*"] if value.use_cudnn == "true" else []) %}
-  {% set _ = cuda_libraries.extend(["nccl 2.*"] if value.use_nccl == "true" else []) %}
-{% endif %}
-{% set has_opencv = is_compiled and value.get("use_opencv") == "true" %}
+{% set toolchain = build.get("toolchains", {}).get(build_platform, "gnu") %}
+{% set runs_here = build_platform == value.get("target_platform", build_platform) %}
+{% set is_compiled = value.origin == "source" %}
+{% set opencv = "libopencv %s.* headless*" % libopencv if is_compiled and value.use_opencv == "true" else "" %}
+{% set install = "install.bat" if toolchain == "msvc" else "install.sh" %}
 {# The variant's compiler keys describe Linux. #}
-{% set windows_compiler = "gxx_win-64 14.*" if is_cross else "vs2022_win-64" %}
-{% set on_windows = is_windows and not is_cross %}
-{% set install = "install.bat" if on_windows else "install.sh" %}
+{% set windows_compiler = "vs2022_win-64" if toolchain == "msvc" else "gxx_win-64 14.*" %}
+{% set cuda_libraries = [] %}
+{% if toolkit %}
+  {% set _ = cuda_libraries.extend(toolkit.packages | map("replace", "VERSION", value.cuda_version)) %}
+  {% set _ = cuda_libraries.append("cudnn " ~ toolkit.cudnn) if value.use_cudnn == "true" %}
+  {% set _ = cuda_libraries.append("nccl 2.*") if value.use_nccl == "true" %}
+{% endif %}
+{% set openmp = ("libgomp" if toolchain == "gnu" else "vcomp14") if value.use_openmp == "true" else "" %}
+{% set libraries = (["mkl" if value.blas == "mkl" else "libopenblas", openmp, opencv] + cuda_libraries + toolkit.get("development_packages", [])) | select | list %}
 
 package:
   name: mxnet-split
@@ -85,123 +85,114 @@ source:
     folder: recipe
 
 build:
-  number: {{ ranked_number }}
+  number: {{ number }}
+  # Only the graph reads most keys, so conda-build would take them for unused.
   force_use_keys:
-    {{ hashed_keys | indent(4) }}
+    {{ keys | indent(4) }}
   script_env:
     - {{ ("MXFORGE_START=" ~ environ.get("PWD", "")) | tojson }}
-{% for name in environ if name in ["SCONSFLAGS", "MXNET_SOURCE", "CUDA_HOME", "CUDA_PATH", "CUDNN_PATH", "MKLROOT", "MXFORGE_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "PIP_CONFIG_FILE", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_CERT", "PIP_CLIENT_CERT", "PIP_PROXY", "PIP_TRUSTED_HOST", "PIP_DEFAULT_TIMEOUT"] %}
-    - {{ name }}
-{% endfor %}
-{% for name in environ if name in ["MXFORGE_MEMORY", "MXFORGE_PCH", "MXFORGE_NVCC_THREADS", "MXFORGE_CCACHE", "MXFORGE_SHARD"] or name.startswith(("CCACHE_", "DISTCC_")) %}
+    - {{ ("MXFORGE_RESOLVED=" ~ resolved) | tojson }}
+{% for name in environ if name in table.get("variables", []) or name.split("_")[0] in table.get("variable_prefixes", []) %}
     - {{ name }}
 {% endfor %}
 
 requirements:
   build:
-{% if is_windows %}
-    - {{ windows_compiler }}
-{% else %}
-    - {{ compiler("c") }}
-    - {{ compiler("cxx") }}
-    - {{ stdlib("c") }}
-    - patchelf
-{% endif %}
+    - {{ compiler("c") }}  # [linux]
+    - {{ compiler("cxx") }}  # [linux]
+    - {{ stdlib("c") }}  # [linux]
+    - patchelf  # [linux]
+    - {{ windows_compiler }}  # [win]
+    - {{ "m2-patch" if toolchain == "msvc" else "patch" }}
     - python 3.13.*
     - pip
     - scons >=4.10,<5
     - filelock
+    - humanfriendly
     - jinja2
-    - {{ "m2-patch" if on_windows else "patch" }}
+    - msgspec
     - psutil
     - py-lief
     - pyelftools
     - pyyaml
     - rich
-{% if is_compiled and not is_windows %}
-    - ccache >=4.8
+{% if is_compiled %}
+    - ccache >=4.8  # [linux]
+    - requests
+    - tenacity
 {% endif %}
 {% if is_compiled and value.use_onednn == "true" %}
     - cmake
     - ninja
 {% endif %}
-  host:
-{% for library in libraries + cuda_libraries %}
-    - {{ library }}
-{% endfor %}
-{% if is_compiled %}
-    - {{ "mkl-devel" if is_mkl else "openblas" }}
+{% if is_compiled and toolkit.get("compiler") == "conda" %}
+    - {{ compiler("cuda") }}
+    - cuda-version {{ value.cuda_version }}.*
 {% endif %}
-{% if has_opencv %}
-    - libopencv {{ libopencv }}.* headless*
+  host:
+    - {{ libraries | join("\n    - ") }}
+{% if is_compiled %}
+    - {{ "mkl-devel" if value.blas == "mkl" else "openblas" }}
 {% endif %}
 
 outputs:
   - name: libmxnet
     script: {{ install }}
     build:
-      number: {{ ranked_number }}
-      string: {{ flavour }}_h{{ PKG_HASH }}_{{ ranked_number }}
+      number: {{ number }}
+      string: {{ build_string }}
       force_use_keys:
-        {{ hashed_keys | indent(8) }}
+        {{ keys | indent(8) }}
       # No file needs the prefix written into it, so installing can hard-link the library.
       detect_binary_files_with_prefix: false
       missing_dso_whitelist:
         - "*/libcuda.so.1"
-{% if is_windows %}
         # vcomp14 has it in small letters, and conda-build minds the case where Windows does not.
-        - "*/VCOMP140.DLL"
-{% endif %}
-{% if is_windows and not is_compiled %}
-      # Any version serves the makers' DLL, and asking for the newest would shut out older NumPy.
-      ignore_run_exports:
-        - vcomp14
+        - "*/VCOMP140.DLL"  # [win]
+{% if not is_compiled %}
+      # Any version serves Apache's DLL, and asking for the newest would shut out older NumPy.
+      ignore_run_exports:  # [win]
+        - vcomp14  # [win]
 {% endif %}
     requirements:
       build:
-{% if not is_windows %}
-        - {{ compiler("cxx") }}
-        - {{ stdlib("c") }}
-{% elif is_compiled %}
-        - {{ windows_compiler }}
+        - {{ compiler("cxx") }}  # [linux]
+        - {{ stdlib("c") }}  # [linux]
+{% if is_compiled %}
+        - {{ windows_compiler }}  # [win]
 {% endif %}
       host:
-{% for library in libraries + cuda_libraries %}
-        - {{ library }}
-{% endfor %}
-{% if has_opencv %}
-        - libopencv {{ libopencv }}.* headless*
-{% endif %}
+        - {{ libraries | join("\n        - ") }}
       run:
-{% if is_mkl %}
-        - mkl {{ mkl }}.*
-{% endif %}
-{% for library in libraries if is_windows and library != "mkl" %}
+        # OpenCV's own export would let in a build with Qt.
+{% for library in (cuda_libraries + [opencv, "mkl %s.*" % mkl if value.blas == "mkl" else ""]) | select %}
         - {{ library }}
 {% endfor %}
-{% for library in cuda_libraries %}
-        - {{ library }}
+{% for library in libraries if library in ("libopenblas", "vcomp14") %}
+        - {{ library }}  # [win]
 {% endfor %}
-{% if is_mkl %}
       run_constrained:
+{% if value.blas == "mkl" %}
         # NumPy then shares the BLAS and its threads.
         - libblas * *mkl
 {% endif %}
-    test:
-{% if on_windows %}
-      requires:
-        - python
+{% if value.use_cuda_rtc == "true" %}
+        # Kernel fusion hands the driver PTX, which an older one refuses.
+        - __cuda >={{ value.cuda_version }}
 {% endif %}
+    test:
       files:
         - tests/
+{% if toolchain == "msvc" %}
+      requires:
+        - python
       commands:
-{% if on_windows %}
         - python tests/libmxnet_dll.py
-{% elif is_cross %}
-        # No Windows program runs here, so this is a cross build's only package test.
-        - cd "$PREFIX/Library/bin" && ls libmxnet.dll openblas.dll vcomp140.dll
 {% else %}
-        - bash tests/libmxnet.sh {{ value.get("blas") }}
+      commands:
+        - bash tests/libmxnet.sh {{ value.blas }}  # [linux]
+        # No Windows program runs here, so this is a cross build's only package test.
+        - cd "$PREFIX/Library/bin" && ls libmxnet.dll openblas.dll vcomp140.dll  # [win]
 {% endif %}
 
   - name: mxnet
@@ -209,35 +200,35 @@ outputs:
     build:
       noarch: python
       number: {{ build_number }}
-      string: py_{{ value.get("origin") }}_{{ build_number }}
+      string: py_{{ value.origin }}_{{ build_number }}
     requirements:
       run:
         - libmxnet {{ version }}.*
         - python >=3.10
         - numpy >=1.23,<3
         - requests
-{% if not is_cross %}
+{% if runs_here %}
     test:
       requires:
         - libmxnet {{ version }} {{ flavour }}_*
         - pip
-{% if is_cuda %}
+{% if toolkit and toolchain == "gnu" %}
         - {{ compiler("c") }}
 {% endif %}
       files:
         - tests/
       commands:
         - pip check
-        - {{ "" if is_windows else "bash tests/with-driver.sh " }}python tests/train.py
+        - {{ "bash tests/with-operators.sh " if toolchain == "gnu" else "" }}python tests/train.py
 {% endif %}
 
   - name: mxnet-cpp-dev
     script: {{ install }}
     build:
-      number: {{ ranked_number }}
-      string: {{ flavour }}_h{{ PKG_HASH }}_{{ ranked_number }}
+      number: {{ number }}
+      string: {{ build_string }}
       force_use_keys:
-        {{ hashed_keys | indent(8) }}
+        {{ keys | indent(8) }}
       # Every variant has the same C API, so a program built against one runs on all.
       run_exports:
         - {{ pin_subpackage("libmxnet", max_pin="x.x") }}
@@ -248,63 +239,53 @@ outputs:
         # These own include/dmlc and include/dlpack too, in versions that MXNet's do not match.
         - dmlc <0a0
         - dlpack <0a0
-{% if not is_cross %}
+{% if runs_here %}
     test:
       requires:
-{% if is_windows %}
-        - {{ windows_compiler }}
-{% else %}
-        - {{ compiler("cxx") }}
-        - {{ stdlib("c") }}
-{% endif %}
+        - {{ compiler("cxx") }}  # [linux]
+        - {{ stdlib("c") }}  # [linux]
+        - {{ windows_compiler }}  # [win]
       files:
         - tests/
       commands:
-        - {{ "call tests\\mxnet-cpp-dev.bat" if is_windows else "bash tests/mxnet-cpp-dev.sh" }}
+        - bash tests/mxnet-cpp-dev.sh  # [linux]
+        - call tests\mxnet-cpp-dev.bat  # [win]
 {% endif %}
 
   - name: mxnet-cpp-examples
     script: {{ install }}
     build:
-      number: {{ ranked_number }}
-      string: {{ flavour }}_h{{ PKG_HASH }}_{{ ranked_number }}
+      number: {{ number }}
+      string: {{ build_string }}
       force_use_keys:
-        {{ hashed_keys | indent(8) }}
-{% if is_cross %}
+        {{ keys | indent(8) }}
       # conda-build takes MinGW's sysroot for Windows itself.
-      missing_dso_whitelist:
-        - "*/KERNEL32.dll"
-{% endif %}
+      missing_dso_whitelist:  # [win]
+        - "*/KERNEL32.dll"  # [win]
     requirements:
       build:
-{% if is_windows %}
-        - {{ windows_compiler }}
-{% else %}
-        - {{ compiler("cxx") }}
-        - {{ stdlib("c") }}
-{% endif %}
+        - {{ compiler("cxx") }}  # [linux]
+        - {{ stdlib("c") }}  # [linux]
+        - {{ windows_compiler }}  # [win]
       host:
         - {{ pin_subpackage("libmxnet", exact=True) }}
-{% if is_mkl and has_opencv %}
+{% if value.blas == "mkl" and opencv %}
         # This is solved before libmxnet exists to constrain it, and OpenCV would bring OpenBLAS.
         - libblas * *mkl
 {% endif %}
       run:
         - {{ pin_subpackage("libmxnet", exact=True) }}
-{% if not is_cross %}
+{% if runs_here %}
     test:
-{% if is_cuda %}
-      requires:
-        - {{ compiler("c") }}
+{% if toolkit %}
+      requires:  # [linux]
+        - {{ compiler("c") }}  # [linux]
 {% endif %}
       files:
         - tests/
       commands:
-{% if is_windows %}
-        - mxnet-example-{{ "test_kvstore" if value.cpp_package == "upstream" else "mlp" }}
-{% else %}
-        - bash tests/with-driver.sh bash tests/mxnet-cpp-examples.sh {{ value.get("cpp_package") }}
-{% endif %}
+        - bash tests/with-driver.sh bash tests/mxnet-cpp-examples.sh {{ value.cpp_package }}  # [linux]
+        - mxnet-example-{{ "test_kvstore" if value.cpp_package == "upstream" else "mlp" }}  # [win]
 {% endif %}
 
 about:

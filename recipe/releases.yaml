@@ -1,13 +1,9 @@
-# What can be built. meta.yaml and the graph both read this, and refuse any other combination.
-#
-#   patches   a folder under patches/, applied to the Python package
-#   fixed     the values that the library has, whatever is asked, for options of options.yaml
-#   limits    why the row offers no more; refusals quote it
-#   registry  with `features`, what a library reports, saved for machines that cannot load it
+# What can be built; any other combination is refused. config/releases.py describes each key.
+# After a change, run tools/rerender.
 releases:
   - target_platform: linux-64
     origin: source
-    devices: [cpu, cuda11]
+    devices: [cpu, cuda11, cuda12]
     blas: [openblas, mkl]
     version: 1.9.1
     patches: 1.9.1
@@ -26,6 +22,7 @@ releases:
       version: 1.9.1
       platform_tag: manylinux2014_x86_64
       sha256: 65d5dac162c87a14d138d888b54494d515036d9047ae804ff51f770bd02197a6
+    built_with: {blas: openblas}
     fixed: &linux_wheel
       cpp_package: mxforge
       use_lapack: "true"
@@ -49,6 +46,7 @@ releases:
       version: 1.9.1
       platform_tag: manylinux2014_x86_64
       sha256: 70137a60eef49241b1137231bbd6bdeedbb0eca83e136f864ead36998814bfe5
+    built_with: {blas: openblas}
     fixed:
       <<: *linux_wheel
       cuda_arch: 5.0 6.0 7.0 8.0 8.6
@@ -60,7 +58,7 @@ releases:
     origin: prebuilt
     devices: [cpu]
     blas: [openblas]
-    limits: The makers' newest Windows wheel, 1.7.0, is for the CPU and OpenBLAS alone.
+    limits: Apache's newest Windows wheel, 1.7.0, is for the CPU and OpenBLAS alone.
     version: 1.7.0
     patches: 1.7.0
     wheel:
@@ -82,6 +80,7 @@ releases:
     limits: >-
       With MSVC, MXNet 1.9.1 is built without SSE and F16C code, and mxforge builds neither oneDNN
       nor CUDA, whose files are known to fail on the <random> header of MSVC 14.28.
+    native_only: needs MSVC, which runs only on Windows
     version: 1.9.1
     patches: 1.9.1
     archive: *release_archive

@@ -1,3 +1,3 @@
-# Takes libmxnet from the makers' wheel in place of compiling it.
+# Takes libmxnet from Apache's wheel in place of compiling it.
 origin:
   - prebuilt

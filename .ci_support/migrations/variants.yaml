@@ -7,6 +7,7 @@ __migrator:
     device:
     - cpu
     - cuda11
+    - cuda12
     origin:
     - source
     - prebuilt

@@ -4,4 +4,4 @@ set -euo pipefail
 
 "$CXX" -std=c++11 -Wall -Werror tests/regression.cpp -o regression -I"$PREFIX/include" \
   -L"$PREFIX/lib" -lmxnet -Wl,-rpath,"$PREFIX/lib" -Wl,--allow-shlib-undefined
-bash tests/with-driver.sh ./regression
+bash tests/with-operators.sh ./regression

@@ -4,13 +4,13 @@ set -euo pipefail
 
 if [ "$1" = upstream ]; then
   # The one of upstream's examples that needs neither data nor a GPU.
-  exec mxnet-example-test_kvstore
+  exec bash tests/with-operators.sh mxnet-example-test_kvstore
 fi
 
 for example in "$PREFIX"/bin/mxnet-example-*; do
   grep -qi usage <<<"$("$example" --help)"
 done
-mxnet-example-mlp
+bash tests/with-operators.sh mxnet-example-mlp
 
 if message=$(CUDA_VISIBLE_DEVICES='' mxnet-example-mlp_gpu 2>&1); then
   echo "mlp_gpu succeeded without a GPU." >&2

@@ -1,30 +1,21 @@
-"""The ground that the other tools stand on: compilers, the build folder and Python steps."""
+"""The ground that the other tools stand on: the build folder, and steps that run Python."""
 
 import os
-import shlex
-import subprocess
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from SCons.Script import Action, DefaultEnvironment, Environment, SetOption
 
-from mxforge.speed.memory import processors
+from mxforge.support.console import note, warn
 from mxforge.support.errors import MxforgeError, report
+from mxforge.support.machine import processors
 
 
 def files(env: Environment, paths: Iterable[Path]) -> list[Any]:
     """Turn paths into nodes, keeping a dollar sign from being read as a variable."""
     return [env.File(str(path).replace("$", "$$")) for path in paths]
-
-
-def _do_work(target: Any, source: Any, env: Environment) -> int:
-    try:
-        env["WORK"]()
-    except (MxforgeError, OSError) as error:
-        report(error)
-        return 1
-    return 0
 
 
 def step(
@@ -42,55 +33,56 @@ def step(
         Action(_do_work, strfunction=lambda target, source, env: label),
         # SCons would hash a closure's contents, which differ from run to run.
         WORK=work,
+        LABEL=label,
     )
     # SCons deletes targets first, which would lose a good one to a failed step.
     env.Precious(nodes)
+    return env.Verified(nodes)
+
+
+def verified(env: Environment, nodes: Any) -> Any:
+    """Make a target again if it is not what was built. SCons only asks whether it exists."""
+    for node in nodes:
+        built = getattr(node.get_stored_info().ninfo, "csig", None)
+        if built and os.access(node.abspath, os.F_OK) and built != node.get_csig():
+            warn(f"{node.abspath} was changed or cut off after it was built")
+            env.AlwaysBuild(node)
     return nodes
 
 
-def as_words(_: Environment, words: Iterable[str | Path]) -> list[str]:
-    """Protect command-line words from SCons' variable expansion."""
-    return [str(word).replace("$", "$$") for word in words]
-
-
-def spawn(
-    _shell: str, _escape: Any, _name: str, words: Sequence[str], env: Mapping[str, str]
-) -> int:
-    """Run a command without a shell, so that nothing in a path is ever interpreted."""
-    # SCons wraps each word that has a space in quotes.
-    command = [word[1:-1] if " " in word and word[0] == '"' else word for word in words]
+def _do_work(target: Any, source: Any, env: Environment) -> int:
     try:
-        return subprocess.call(command, env=env)
-    except OSError as error:
-        report(MxforgeError(f"cannot run {command[0]}: {error.strerror}."))
-        return 127
+        env["WORK"]()
+    except (MxforgeError, OSError) as error:
+        report(error)
+        if records := env["RUNNER"].records:
+            records.failure(env["LABEL"], "\n".join([str(error), *getattr(error, "__notes__", ())]))
+        return 1
+    return 0
+
+
+def _lock(build_dir: Path) -> FileLock:
+    """Two runs in one folder would mix their objects."""
+    lock = FileLock(build_dir / "in-use.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        note(f"Waiting for another build in {build_dir}. Set build_dir= to run beside it.")
+        lock.acquire()
+    return lock
 
 
 def generate(env: Environment) -> None:
     DefaultEnvironment(tools=[])
-    for name in ("cc", "g++", "gnulink"):
-        env.Tool(name)
     env.AddMethod(files, "Files")
     env.AddMethod(step, "Step")
-    env.AddMethod(as_words, "Words")
-
-    def from_environment(*names: str) -> list[str]:
-        return as_words(env, shlex.split(" ".join(os.environ.get(name, "") for name in names)))
-
-    env.Replace(
-        ENV=dict(os.environ),
-        SPAWN=spawn,
-        ESCAPE=str,
-        CC=from_environment("CC") or ["gcc"],
-        CXX=from_environment("CXX") or ["g++"],
-        CXXFLAGS=from_environment("CPPFLAGS", "CXXFLAGS"),
-        LINKFLAGS=from_environment("LDFLAGS"),
-    )
-    build_dir = env["SETTINGS"].build_dir
-    build_dir.mkdir(parents=True, exist_ok=True)
-    env.SConsignFile(str(build_dir / "signatures").replace("$", "$$"))
-    env.Decider("content-timestamp")
-    SetOption("num_jobs", processors())
+    env.AddMethod(verified, "Verified")
+    settings = env["SETTINGS"]
+    settings.build_dir.mkdir(parents=True, exist_ok=True)
+    env["LOCK"] = _lock(settings.build_dir)
+    env.SConsignFile(str(settings.build_dir / "signatures").replace("$", "$$"))
+    env.Decider("content")
+    SetOption("num_jobs", processors() + sum(host.slots for host in settings.speed.distcc_hosts))
 
 
 def exists(env: Environment) -> bool:

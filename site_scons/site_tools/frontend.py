@@ -1,14 +1,18 @@
 """`env.Frontend(libmxnet)`: the operator registry, op.h and the examples."""
 
+import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from SCons.Script import Environment
 
 from mxforge import opgen
 from mxforge.origin.libmxnet import Libmxnet
-from mxforge.staging.frontend import Frontend, describe_frontend
+from mxforge.staging.frontend import Frontend, describe_frontend, example_jobs
+from mxforge.support.errors import MxforgeError
 from mxforge.support.files import files_under, write_if_changed
+from mxforge.toolchain import find_toolchain
 
 
 def declare_frontend(env: Environment, libmxnet: Libmxnet) -> Frontend:
@@ -47,40 +51,20 @@ def _declare_headers(env: Environment, libmxnet: Libmxnet, frontend: Frontend) -
 
 
 def _declare_examples(env: Environment, libmxnet: Libmxnet, frontend: Frontend) -> None:
-    settings = env["SETTINGS"]
-    include_dirs = [*frontend.include_dirs, *libmxnet.include_dirs]
-    # __FILE__ would carry each of these folders into the programs.
-    folders = [*include_dirs, *{source.parent for source in frontend.examples.values()}]
-    link_flags = [
-        "-pthread",
-        "-Wl,-rpath,$ORIGIN/../lib",
-        *(f"-Wl,-rpath-link,{folder}" for folder in libmxnet.library_dirs),
-        # The driver is on the user's machine, not on this one.
-        *(["-Wl,--allow-shlib-undefined"] if env["CONFIG"].use_cuda else []),
-    ]
-    examples = env.Clone(
-        CPPPATH=env.Words(include_dirs),
-        LIBPATH=env.Words([libmxnet.library.parent]),
-        LIBS=["mxnet"],
-        CXXCOMSTR="Compiling the example ${SOURCE.file}",
-        LINKCOMSTR="Linking ${TARGET.file}",
-    )
-    examples.Append(
-        CXXFLAGS=env.Words(
-            ["-std=c++17", "-O2", "-pthread", *(f"-ffile-prefix-map={at}=." for at in folders)]
-        ),
-        LINKFLAGS=env.Words(link_flags),
-    )
-    compiler_check = examples.ForWindows(libmxnet) if env["CONFIG"].platform.is_windows else []
-    for program, source in frontend.examples.items():
-        object_file = settings.build_dir / "examples" / f"{source.name}.o"
-        compiled = examples.Object(env.Files([object_file]), env.Files([source]))
-        examples.Depends(compiled, [*env.Files([frontend.symbol_header]), *compiler_check])
-        examples.Program(env.Files([program]), compiled)
+    try:
+        toolchain = find_toolchain(env["CONFIG"], env["SETTINGS"], os.environ)
+    except MxforgeError as error:
+        # The other targets need no compiler.
+        env.Step("Looking for a compiler", frontend.examples, [], partial(_raise, error), error)
+        return
+    env.Jobs(list(example_jobs(frontend, libmxnet, toolchain, env["SETTINGS"].build_dir)))
+
+
+def _raise(error: Exception) -> None:
+    raise error
 
 
 def generate(env: Environment) -> None:
-    env.Tool("windows_examples")
     env.AddMethod(declare_frontend, "Frontend")
 
 

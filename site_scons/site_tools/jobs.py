@@ -1,134 +1,145 @@
-"""`env.Jobs(build, jobs)`: the one route by which libmxnet's files are compiled and linked."""
+"""`env.Jobs(jobs)`: the one route by which anything is compiled or linked.
+
+Each output is an ordinary node with its sources, scanned headers and command. When SCons finds it
+stale, SPAWN hands the command to the runner.
+"""
 
 import atexit
 import gc
-import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from urllib.parse import quote
 
-from SCons.Script import COMMAND_LINE_TARGETS, Action, Builder, Environment, SetOption
+import SCons.Node
+import SCons.SConsign
+from SCons.Scanner import ClassicCPP
+from SCons.Script import Action, Builder, Environment, Literal, Progress
 
-from mxforge.origin.source.jobs import Job
-from mxforge.origin.source.preflight import Build
-from mxforge.speed.memory import processors
-from mxforge.speed.receipts import Receipts
+from mxforge.scheduling.admission import Cancelled
+from mxforge.scheduling.job import Job
+from mxforge.scheduling.runner import Runner
+from mxforge.support.console import warn
 from mxforge.support.errors import MxforgeError, report
 
-if TYPE_CHECKING:
-    from mxforge.speed.runner import Runner
+# Beyond SCons' own pattern: __has_include, include_next, and a macro that names a header.
+_INCLUDE = (
+    r"(?:^[ \t]*#[ \t]*(?:include(?:_next)?|define[ \t]+\w+(?=[ \t]+[\"<][\w./-]+\.\w+[\">]))"
+    r"|__has_include(?:_next)?[ \t]*\()[ \t]*(<|\")([^>\"\n]+)[>\"]"
+)
+# Saving the signatures takes at most this share of the time.
+_SAVING_SHARE = 0.1
 
 
-class Session:
-    """Starts the runner when there is first something to do, which in a null build is never."""
+class Graph:
+    """What SPAWN and the progress callback know of the declared jobs."""
 
-    def __init__(self, env: Environment, build: Build, receipts: Receipts) -> None:
-        self._env, self._build, self._receipts = env, build, receipts
-        self._lock = threading.Lock()
-        self._runner: Runner | None = None
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.nodes: dict[str, Any] = {}
+        """By the last word of their commands."""
+        self.declared_at = 0
+        self._is_unsaved = False
+        self._next_save = 0.0
 
-    def runner(self, stale: Sequence[Job] = ()) -> "Runner":
-        from mxforge.speed.runner import Runner
+    def spawn(self, _shell: str, _escape: Any, _name: str, words: Sequence[str], _env: Any) -> int:
+        node = self.nodes[words[-1]]
+        job, read = node.attributes.job, [*node.sources, *(node.implicit or ())]
+        # A header that hides another changes this list, which ccache alone would not notice.
+        contents = [(_portable_name(each, job), each.get_csig()) for each in read]
+        try:
+            self.runner.run(job, contents)
+            self._distrust_if_edited(job, read)
+        except Cancelled:
+            # The failure that caused this stops SCons, and an object that is not there stays due.
+            return int(job.kind == "link")
+        except (MxforgeError, OSError) as error:
+            report(error)
+            return 1
+        self._is_unsaved = True
+        return 0
 
-        with self._lock:
-            if not self._runner:
-                threads, keep_going = map(self._env.GetOption, ("num_jobs", "keep_going"))
-                self._runner = Runner(self._build, self._receipts, stale, threads, keep_going)
-                atexit.register(self._runner.close)
-            return self._runner
+    def visit(self, node: Any) -> None:
+        """Called by SCons between jobs. It saves signatures only on exit, which a kill skips."""
+        job = getattr(node.attributes, "job", None)
+        if job and node.get_state() == SCons.Node.up_to_date:
+            self.runner.progress.skip(job)
+        elif self._is_unsaved and (started := time.monotonic()) > self._next_save:
+            self._is_unsaved = False
+            SCons.SConsign.write()
+            self._next_save = started + (time.monotonic() - started) / _SAVING_SHARE
 
-    def run(self, job: Job, input_digests: Sequence[str]) -> None:
-        # SCons saves its signatures on exit. After a kill, the old ones would vouch for new files.
-        for saved in self._build.settings.build_dir.glob("signatures.*"):
-            saved.unlink(missing_ok=True)
-        self.runner().run(job, input_digests)
-
-
-def declare_jobs(
-    env: Environment, build: Build, jobs: Sequence[Job], generated: Sequence[Path] = ()
-) -> list[Any]:
-    """Return the jobs' nodes. `generated` are headers that other steps make."""
-    receipts = Receipts(build.root, jobs, generated)
-    session = Session(env, build, receipts)
-    own = env.Clone(SESSION=session)
-    nodes = {job.output: _declare(own, job) for job in jobs}
-    compilations = [job for job in jobs if job.kind != "link"]
-    if generated:
-        env.Depends([nodes[job.output] for job in compilations], env.Files(generated))
-
-    # The receipts know the headers, so SCons need not scan for them.
-    stale = [job for job in compilations if receipts.vouch_for(job) is None]
-    env.AlwaysBuild([nodes[job.output] for job in stale])
-    if shard := build.settings.speed.shard:
-        from mxforge.speed.shards import share
-
-        compilations = share(compilations, shard, build.config.use_onednn)
-        # Only a job that runs puts its object into the cache.
-        env.AlwaysBuild([nodes[job.output] for job in compilations])
-        stale = compilations
-    objects = env.Alias("objects", [nodes[job.output] for job in compilations])
-
-    if stale := _wanted(env, stale):
-        # SCons has no priorities, but it takes prerequisites first and in their order.
-        longest_first = [nodes[job.output] for job in session.runner(stale).order]
-        library = next(job for job in jobs if job.kind == "link")
-        needed = {nodes[path] for path in library.inputs if path in nodes}
-        env.Requires(nodes[library.output], [node for node in longest_first if node in needed])
-        env.Requires(objects, longest_first)
-    return list(nodes.values())
+    def _distrust_if_edited(self, job: Job, read: Sequence[Any]) -> None:
+        """Nobody knows which version of such a file the compiler saw."""
+        for path in (Path(node.abspath) for node in read if not node.has_builder()):
+            if path.stat().st_ctime_ns > self.declared_at:
+                warn(f"{path} was edited during the build. The next run will catch up")
+                atexit.register(job.output.unlink, missing_ok=True)
 
 
-def _declare(env: Environment, job: Job) -> Any:
-    # A compilation's receipt covers its source and command, as it does its headers.
-    sources = [*env.Files(job.inputs), env.Value(job.signature)] if job.kind == "link" else []
-    (node,) = _BUILDER(env, env.Files([job.output]), sources)
-    node.attributes.job = job
-    # The job replaces its output whole, and may find that it can keep it.
-    node.set_precious()
-    return node
+def declare_jobs(env: Environment, jobs: Sequence[Job]) -> dict[Job, Any]:
+    graph, nodes = env["GRAPH"], {}
+    graph.declared_at = time.time_ns()
+    groups: dict[tuple[Path, ...], tuple[Environment, list[Any]]] = {}
+    for job in jobs:
+        if (key := (job.folder, *job.include_dirs)) not in groups:
+            groups[key] = _group(env, job)
+        group, forced = groups[key]
+        builder = _LINK if job.kind == "link" else _COMPILE
+        (node,) = builder(group, env.Files([job.output]), [*env.Files(job.inputs), *forced])
+        node.attributes.job = job
+        env.Depends(node, [env.Value("\n".join(job.versions))])
+        if job.precompiled:
+            env.Depends(node, env.Files([job.precompiled]))
+        if job.kind == "link":
+            env.Precious(node)
+        nodes[job] = graph.nodes[job.command[-1]] = node
+    env.Verified(nodes.values())
+    return nodes
 
 
-def _wanted(env: Environment, stale: list[Job]) -> list[Job]:
-    """Leave out what this run may not need, since the scheduler can start any of the rest."""
-    if any(env.GetOption(name) for name in ("no_exec", "question", "clean")):
-        return []
-    targets = {str(target) for target in COMMAND_LINE_TARGETS} - {"compile_commands.json"}
-    if not COMMAND_LINE_TARGETS or any(not Path(target).is_absolute() for target in targets):
-        return stale
-    linked = any(not target.endswith((".o", ".obj")) for target in targets)
-    return [job for job in stale if linked or str(job.output) in targets]
+def _group(env: Environment, job: Job) -> tuple[Environment, list[Any]]:
+    """Return an environment with the job's search path, and the headers that the user forces."""
+    folders = [job.folder / folder for folder in job.include_dirs]
+    group = env.Clone(CPPPATH=[env.Dir(str(folder).replace("$", "$$")) for folder in folders])
+    names = job.toolchain.users_headers if folders else ()
+    candidates = (folder / name for name in names for folder in (job.folder, *folders))
+    return group, env.Files(dict.fromkeys(path for path in candidates if path.is_file()))
 
 
-def run_job(target: Any, source: Any, env: Environment) -> int:
-    from mxforge.speed.scheduler import Cancelled
-
-    job = target[0].attributes.job
-    try:
-        digests = [node.get_csig() for node in source] if job.kind == "link" else []
-        env["SESSION"].run(job, digests)
-    except Cancelled:
-        # The failure that caused this stops SCons. A receipt still tells that the job is not done.
-        return int(job.kind == "link")
-    except (MxforgeError, OSError) as error:
-        report(error)
-        return 1
-    return 0
+def _portable_name(node: Any, job: Job) -> str:
+    inside = node.abspath.removeprefix(str(job.folder))
+    return str(inside if inside != node.abspath else node.name)
 
 
-def describe_job(target: Any, source: Any, env: Environment) -> str:
-    """Speak only in a dry run: a real job does so itself, if it has work to do."""
+def _command(target: Any, source: Any, env: Mapping[str, Any], for_signature: bool) -> Any:
+    """Keep SCons from expanding or splitting any word."""
+    words = target[0].attributes.job.command
+    return quote("\n".join(words)) if for_signature else [Literal(word) for word in words]
+
+
+def _describe(target: Any, source: Any, env: Environment) -> str:
+    """Speak only in a dry run. The runner does when the job really starts."""
     return str(target[0].attributes.job.label) if env.GetOption("no_exec") else ""
 
 
-_BUILDER = Builder(action=Action(run_job, strfunction=describe_job))
+# In a list, since SCons would take a lone variable for an action of its own.
+_ACTION = Action([["$COMMAND"]], strfunction=_describe)
+_COMPILE = Builder(action=_ACTION, source_scanner=ClassicCPP("headers", [], "CPPPATH", _INCLUDE))
+_LINK = Builder(action=_ACTION)
 
 
 def generate(env: Environment) -> None:
     # The graph lives until exit, so searching it for garbage while it grows is wasted time.
     gc.set_threshold(200_000)
+    runner = Runner(env["SETTINGS"], env.GetOption("num_jobs"), env.GetOption("keep_going"))
+    graph = Graph(runner)
+    env.Replace(RUNNER=runner, GRAPH=graph, COMMAND=_command, SPAWN=graph.spawn, ESCAPE=str)
+    # A compiler counts by its version: conda installs the same one afresh for each build.
+    env["IMPLICIT_COMMAND_DEPENDENCIES"] = False
+    Progress(graph.visit)
     env.AddMethod(declare_jobs, "Jobs")
-    if hosts := env["SETTINGS"].speed.distcc_hosts:
-        SetOption("num_jobs", processors() + sum(host.slots for host in hosts))
 
 
 def exists(env: Environment) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from SCons.Script import Environment
 
+from mxforge.fetch.patches import header_patches, patch_files
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.verify import recorded_features
 from mxforge.staging import consumers, layout, python_package
@@ -22,13 +23,16 @@ def declare_stage(env: Environment, libmxnet: Libmxnet, frontend: Frontend) -> l
         env.Step(
             f"Staging {name}",
             [stage_dir / name / file for file in files],
-            [*files.values(), libmxnet.checked, Path(layout.__file__)],
+            [*files.values(), *header_patches(), libmxnet.checked, Path(layout.__file__)],
             partial(layout.stage, files, stage_dir / name),
             inputs=list(files),
         )
         for name, files in folders.items()
     ]
-    return [*staged, _declare_python_package(env, libmxnet, stage_dir / "mxnet/site-packages")]
+    staged.append(_declare_python_package(env, libmxnet, stage_dir / "mxnet/site-packages"))
+    for nodes, name in zip(staged, [*folders, "mxnet"], strict=True):
+        env.Clean(nodes[0], str(stage_dir / name).replace("$", "$$"))
+    return staged
 
 
 def _declare_consumer_files(env: Environment, libmxnet: Libmxnet) -> layout.Files:
@@ -54,7 +58,7 @@ def _declare_consumer_files(env: Environment, libmxnet: Libmxnet) -> layout.File
 
 def _declare_python_package(env: Environment, libmxnet: Libmxnet, site_packages: Path) -> Any:
     release, package = env["CONFIG"].release, libmxnet.python_package
-    patches = python_package.patch_files(release.patches)
+    patches = patch_files(release.patches)
     return env.Step(
         "Staging mxnet",
         [site_packages / f"mxnet-{release.version}.dist-info/RECORD"],

@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 
-from mxforge.feedstock import MIGRATION, buildable_variants
+from maintenance.matrix import MIGRATION, buildable_variants
 from mxforge.support.files import files_under
 from mxforge.support.paths import project_root
 from support.commands import run

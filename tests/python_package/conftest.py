@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from mxforge.staging.python_package import patch_files, stage_python_package
+from mxforge.fetch.patches import patch_files
+from mxforge.staging.python_package import stage_python_package
 from mxforge.support.files import cached_folder
 from mxforge.support.paths import cache_root
 from support.commands import run

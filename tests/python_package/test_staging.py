@@ -7,7 +7,8 @@ from importlib.metadata import distributions
 
 import pytest
 
-from mxforge.staging.python_package import patch_files, stage_python_package
+from mxforge.fetch.patches import patch_files
+from mxforge.staging.python_package import stage_python_package
 from mxforge.support.errors import MxforgeError
 from support.makers import makers_package
 

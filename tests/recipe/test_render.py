@@ -3,6 +3,7 @@ import shutil
 import pytest
 from conda_build.exceptions import CondaBuildUserError
 
+from mxforge.config import Choice, resolve
 from mxforge.config.options import options
 from mxforge.support.paths import project_root
 from support.packages import NATIVE
@@ -26,8 +27,8 @@ def test_a_command_renders_one_build_of_four_packages(cuda_outputs):
 @pytest.mark.parametrize("name", [name for name in options() if name != "target_platform"])
 def test_flipping_an_option_renames_each_native_package(cuda_outputs, tmp_path, name):
     option = options()[name]
-    current = "cuda11" if name == "device" else option.default
-    other = next((value for value in option.choices if value != current), "9.0")
+    current = resolve([Choice("device", "cuda11", "")]).values[name]
+    other = next((value for value in option.values if value != current), "9.0")
     flipped = file_names(render("cuda11", scratch=tmp_path, **{name: other}))
     assert len(flipped) == len(NATIVE)
     assert flipped.isdisjoint(file_names(cuda_outputs))
@@ -37,8 +38,9 @@ def test_flipping_an_option_renames_each_native_package(cuda_outputs, tmp_path, 
     ("values", "message"),
     [
         ({"blas": "atlas"}, "'atlas' is not a value of blas"),
-        ({"origin": "prebuilt", "use_f16c": "yes"}, "use_f16c=true cannot be honoured"),
-        ({"cuda_arch": "90"}, "cuda_arch=90 needs CUDA"),
+        ({"origin": "prebuilt", "use_f16c": "yes"}, "use_f16c=true .* cannot be honoured"),
+        ({"cuda_arch": "90"}, "cuda_arch=90 .* needs CUDA"),
+        ({"device": "cuda11", "cuda_arch": "banana"}, "banana is not a list of architectures"),
     ],
 )
 def test_the_plain_route_refuses_bad_values_while_rendering(tmp_path, values, message):

@@ -8,17 +8,23 @@ from types import SimpleNamespace
 import lief
 import pytest
 
+from mxforge.config.toolkits import toolkits
 from mxforge.support.paths import project_root
-from mxforge.toolchain.architectures import FIRST_TOOLKIT
+from mxforge.toolchain.interface import OWN_HEADERS
 from standin import CPU_RESULTS, build, compiled, shared_tree
+from standin.builds import restored
 from standin.checks import CUDA_RESULTS, OPENCV_RESULTS
-from standin.cuda import gpu_code, run_cuda_checks
+from standin.cuda import cuda_prefix, gpu_code, run_cuda_checks
 from support.commands import assert_refused, run
 from support.environments import shared_environment
 
 pytestmark = pytest.mark.debian
 
-CUDA_FILES = {"src/operator/nn/fully_connected.cu", "src/operator/tensor/sum.cu"}
+LENDER = "src/operator/tensor/elemwise_binary_op_basic.cu"
+CUDA_FILES = {
+    *("src/operator/nn/fully_connected.cu", "src/operator/tensor/sum.cu"),
+    *(LENDER, "src/operator/tensor/elemwise_binary_broadcast_op_basic.cu"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -30,9 +36,7 @@ def toolkit():
 def first(tmp_path_factory, toolkit):
     folder = tmp_path_factory.mktemp("cuda") / "with space"
     tree = shutil.copytree(shared_tree(real_sources=True), folder / "tree", symlinks=True)
-    prefix = shared_environment(
-        "openblas", "libopencv 4.10.* headless*", "cudatoolkit 11.8.*", "cudnn 8.*", "nccl 2.*"
-    )
+    prefix = cuda_prefix("cuda11")
 
     def again(build_dir, *words, env=(), **options):
         chosen = [
@@ -41,7 +45,7 @@ def first(tmp_path_factory, toolkit):
             "use_opencv=true",
             f"prefix={prefix}",
         ]
-        variables = {"CUDA_HOME": toolkit, "CXXFLAGS": "'-DAWKWARD=a, \"b\" $c'", **dict(env)}
+        variables = {"CXXFLAGS": "'-DAWKWARD=a, \"b\" $c'", **dict(env)}
         return build(tree, build_dir, *chosen, *words, env=variables, **options)
 
     again(folder / "build", "libmxnet")
@@ -51,12 +55,16 @@ def first(tmp_path_factory, toolkit):
 
 @pytest.fixture
 def copy(first, tmp_path):
-    return shutil.copytree(first.build_dir, tmp_path / "build")
+    """The first build's folder and tree, which are put back afterwards."""
+    with restored(first.build_dir, tmp_path / "build"), restored(first.tree, tmp_path / "tree"):
+        yield first.build_dir
 
 
 def test_the_table_of_architectures_is_what_nvcc_lists(toolkit):
     listed = run(f"{toolkit}/bin/nvcc", "--list-gpu-code").stdout
-    assert {int(number) for number in re.findall(r"sm_(\d+)", listed)} == set(FIRST_TOOLKIT)
+    assert {int(number) for number in re.findall(r"sm_(\d+)", listed)} == set(
+        toolkits()["cuda11"].architectures
+    )
 
 
 def test_it_holds_exactly_the_architectures_asked_for(first, toolkit):
@@ -93,13 +101,32 @@ def test_another_architecture_rebuilds_only_the_cuda_files(first, copy):
     assert gpu_code(copy / "lib/libmxnet.so") == {"sm_75.cubin"}
 
 
-def test_a_header_behind_a_cuh_is_tracked_and_nvcc_repeats_its_bytes(first, copy, tmp_path):
-    moved = shutil.copytree(first.tree, tmp_path / "moved", symlinks=True)
-    with (moved / "src/operator/tensor/sum_threads.h").open("a") as header:
+def test_a_header_behind_a_cuh_is_tracked_and_nvcc_repeats_its_bytes(first, copy):
+    before = first.library.read_bytes()
+    with (first.tree / "src/operator/tensor/sum_threads.h").open("a") as header:
         header.write("// A comment.\n")
-    result = first.again(copy, f"source={moved}", "libmxnet")
-    assert compiled(result) == {"src/operator/tensor/sum.cu"}
-    assert (copy / "lib/libmxnet.so").read_bytes() == first.library.read_bytes()
+    assert compiled(first.again(copy, "libmxnet")) == {"src/operator/tensor/sum.cu"}
+    assert first.library.read_bytes() == before
+
+
+def test_each_borrowed_template_is_lost_without_its_remedy(first, copy):
+    # Under another name the file gets no wrapper.
+    (first.tree / LENDER).rename((first.tree / LENDER).with_name("other.cu"))
+    result = first.again(copy, "libmxnet", check=False)
+    assert_refused(result, "undefined reference", "DnsCsrDnsOp<mxnet::op::mshadow_op::minus>")
+    assert "Scale<" not in result.stdout
+
+    first.again(copy, "compile_commands.json", cwd=copy)
+    entries = json.loads((copy / "compile_commands.json").read_text())
+    (entry,) = (each for each in entries if each["file"].endswith("other.cu"))
+    run(*(word for word in entry["arguments"] if "-fno-ipa-sra" not in word), cwd=first.tree)
+    assert not re.search(r" W .*Scale", run("nm", entry["output"]).stdout)
+
+
+def test_a_fork_that_instantiates_the_template_itself_is_left_alone(first, copy):
+    with (first.tree / LENDER).open("a") as lender:
+        lender.write((OWN_HEADERS / "mxforge_lender.cuh").read_text().partition(".cu>")[2])
+    assert compiled(first.again(copy, "libmxnet")) == {LENDER}
 
 
 def test_a_host_compiler_that_nvcc_refuses(first, tmp_path):

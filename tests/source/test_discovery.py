@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from mxforge.origin.source.jobs import object_path
+from mxforge.origin.source.plan import object_path
 from mxforge.origin.source.tree import discover
 from standin import shared_tree
 from standin.assemble import NEVER_COMPILED, SELF_REGISTERING

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -15,7 +16,7 @@ import pytest
 from mxforge import opgen
 from mxforge.support.paths import project_root
 from standin import CPU_RESULTS, build, compiled, run_checks, shared_tree
-from standin.builds import arguments, modification_times
+from standin.builds import arguments, modification_times, restored
 from standin.generated import saved_registry
 from support.commands import assert_refused, run
 
@@ -41,9 +42,9 @@ def first(tmp_path_factory):
 
 @pytest.fixture
 def rebuild(first, tmp_path):
-    """Build again in a copy of the first build's folder."""
-    shutil.copytree(first.build_dir, tmp_path / "build")
-    return lambda *words, **options: build(first.tree, tmp_path / "build", *words, **options)
+    """Build again in the first build's folder, which is put back afterwards."""
+    with restored(first.build_dir, tmp_path):
+        yield lambda *words, **options: build(first.tree, first.build_dir, *words, **options)
 
 
 @contextmanager
@@ -96,7 +97,7 @@ def test_a_second_run_does_nothing(first):
 def test_a_header_rebuilds_just_its_users(first, rebuild, tmp_path):
     with edited(first.tree / "src/operator/tensor/init_op.h", "7", "8"):
         assert compiled(rebuild("libmxnet")) == {"src/operator/tensor/cast_storage.cc"}
-    assert run_checks(tmp_path / "build" / LIBRARY)["cast_storage"] == [8]
+    assert run_checks(first.library)["cast_storage"] == [8]
 
 
 def test_switches_reach_the_code_and_spare_the_third_party_files(first, rebuild, tmp_path):
@@ -104,8 +105,8 @@ def test_switches_reach_the_code_and_spare_the_third_party_files(first, rebuild,
     assert compiled(rebuild(*words)) == {path for path in first.compiled if path.startswith("src/")}
     expected = {**CPU_RESULTS, "index_bytes": [8], "onednn": [2, 1]}
     del expected["solve"]
-    assert run_checks(tmp_path / "build" / LIBRARY) == expected
-    assert os.fsencode(first.tree) not in (tmp_path / "build" / LIBRARY).read_bytes()
+    assert run_checks(first.library) == expected
+    assert os.fsencode(first.tree) not in first.library.read_bytes()
 
 
 def test_it_resumes_after_ctrl_c_and_a_kill_and_gives_the_same_bytes(first, tmp_path):
@@ -133,7 +134,39 @@ def test_a_compile_error_keeps_the_old_library(first, rebuild, tmp_path):
     with edited(first.tree / "src/operator/crop.cc", "return 0", "return oops"):
         result = rebuild("libmxnet", check=False)
     assert_refused(result, "oops", "Compiling src/operator/crop.cc failed")
-    assert (tmp_path / "build" / LIBRARY).read_bytes() == first.bytes
+    assert first.library.read_bytes() == first.bytes
+
+
+@pytest.mark.parametrize("name", ["objects/src/operator/crop.cc.o", LIBRARY])
+@pytest.mark.parametrize("size", [0, 100])
+def test_an_emptied_or_cut_off_output_is_made_again(first, rebuild, name, size):
+    os.truncate(first.build_dir / name, size)
+    assert rebuild("-q", "libmxnet", check=False).returncode == 1
+    assert f"{name} was changed or cut off" in rebuild("libmxnet").stderr
+    assert first.library.read_bytes() == first.bytes
+
+
+def test_an_undefined_symbol_is_named_at_the_link(first, rebuild):
+    with edited(first.tree / "src/operator/crop.cc", "return 0", "int Lost(); return Lost()"):
+        result = rebuild("libmxnet", check=False)
+    assert_refused(result, "undefined reference to `Lost()'", "Linking libmxnet.so failed")
+    assert first.library.read_bytes() == first.bytes
+
+
+def test_a_failed_build_leaves_one_report_with_no_secret(first, rebuild):
+    crop, gradient = (
+        first.tree / name for name in ("src/operator/crop.cc", "src/nnvm/gradient.cc")
+    )
+    secrets = {"UPLOAD_TOKEN": "opensesame", "CCACHE_REMOTE_STORAGE": None}
+    with edited(crop, "return 0", "return opensesame"), edited(gradient, "return 0", "return oops"):
+        result = rebuild("-k", "libmxnet", env=secrets, check=False)
+    report = Path(re.search(r"For a bug report, send (.+): it has", result.stderr)[1])
+    text = report.read_text()
+    assert "11.4.0" in text and "libopenblas" in text and "opensesame" not in text
+    commands = re.findall(r"^=== Compiling \S+ failed\n(.+)", text, re.MULTILINE)
+    assert len(commands) == 2 and "oops" in text
+    for command in commands:
+        run("sh", "-c", command)
 
 
 def test_a_library_without_a_requested_feature_is_refused(first, rebuild):
@@ -149,11 +182,10 @@ def test_the_compilation_database_is_written_where_scons_started(first, tmp_path
     assert (tmp_path / "by-hand.o").read_bytes() == Path(entries[0]["output"]).read_bytes()
 
 
-def test_upstreams_frontend_is_staged_in_place_of_ours(rebuild, tmp_path):
-    result = rebuild(f"source={shared_tree()}", "cpp_package=upstream", "install")
-    assert not compiled(result), "the same files in another folder need no compiling"
-    headers = tmp_path / "build/stage/mxnet-cpp-dev/include"
+def test_upstreams_frontend_is_staged_in_place_of_ours(first, rebuild):
+    assert not compiled(rebuild("cpp_package=upstream", "install"))
+    headers = first.build_dir / "stage/mxnet-cpp-dev/include"
     assert sorted(path.name for path in (headers / "mxnet-cpp").iterdir()) == ["MxNetCpp.h", "op.h"]
     assert (headers / "dmlc/base.h").is_file()
     assert not [path for path in headers.rglob("*") if path.is_symlink()]
-    assert run(tmp_path / "build/bin/mxnet-example-version").stdout == "10901\n"
+    assert run(first.build_dir / "bin/mxnet-example-version").stdout == "10901\n"

@@ -4,7 +4,6 @@ import lief
 import pytest
 
 from mxforge.support.paths import project_root
-from mxforge.toolchain.debian_toolkit import debian_toolkit
 from standin import CPU_RESULTS, run_checks, shared_tree
 from standin.builds import CLEAN
 from standin.checks import CUDA_RESULTS, OPENCV_RESULTS
@@ -21,15 +20,15 @@ each_blas = pytest.mark.parametrize("blas", SONAMES)
 def build_and_install(folder, device, blas, **variables):
     variants, flavour = [device, "mkl"] if blas == "mkl" else [device], f"{device}_{blas}_source"
     channel, prefix = folder / "channel", folder / "my env"
-    run(
+    result = run(
         *("conda", "build", "recipe"),
         *(word for name in variants for word in ("-m", f"variants/{name}.yaml")),
-        # The recipe's own tests need real operators.
-        *("--no-test", "--zstd-compression-level", "1"),
+        *("--zstd-compression-level", "1"),
         *("--output-folder", channel, "--croot", folder / "work"),
         cwd=project_root(),
         env={**CLEAN, "MXNET_SOURCE": shared_tree(real_sources=True), **variables},
     )
+    assert result.stdout.count("\nmxforge: warning: this libmxnet has no operators") == 3
     packages = packages_in(channel)
     assert set(packages) == {*NATIVE, "mxnet"}
     assert all(packages[name].index["build"].startswith(f"{flavour}_h") for name in NATIVE)
@@ -38,8 +37,9 @@ def build_and_install(folder, device, blas, **variables):
     assert "site-packages/mxnet/__init__.py" in packages["mxnet"].files
     assert packages["mxnet-cpp-examples"].files
 
-    driver = {"CONDA_OVERRIDE_CUDA": "11.8"}
+    driver = {"CONDA_OVERRIDE_CUDA": "12.4"}
     create_environment(prefix, "libmxnet", channels=[channel.as_uri()], env=driver)
+    assert not list(prefix.glob("conda-meta/qt*"))
     library = prefix / "lib/libmxnet.so"
     elf = lief.parse(library)
     linked = [name for name in elf.libraries if "mkl" in name or "openblas" in name]
@@ -55,8 +55,12 @@ def test_cpu(tmp_path, blas):
     assert run_checks(build_and_install(tmp_path, "cpu", blas)) == CPU_RESULTS | OPENCV_RESULTS
 
 
-@each_blas
-def test_cuda11(tmp_path, blas):
-    library = build_and_install(tmp_path, "cuda11", blas, CUDA_HOME=debian_toolkit())
-    assert gpu_code(library) == {f"sm_{n}.cubin" for n in (50, 60, 70, 80, 86)} | {"sm_86.ptx"}
-    assert run_cuda_checks(library, tmp_path) == CPU_RESULTS | OPENCV_RESULTS | CUDA_RESULTS
+@pytest.mark.parametrize(
+    ("device", "blas"), [("cuda11", "openblas"), ("cuda11", "mkl"), ("cuda12", "openblas")]
+)
+def test_cuda_with_no_set_up(tmp_path, device, blas):
+    library = build_and_install(tmp_path, device, blas)
+    cubins = {f"sm_{n}.cubin" for n in (50, 60, 70, 80, 86, 90)}
+    assert gpu_code(library) == cubins | {"sm_90.ptx"}
+    expected = CPU_RESULTS | OPENCV_RESULTS | CUDA_RESULTS | {"nvrtc_major": [int(device[-2:])]}
+    assert run_cuda_checks(library, tmp_path) == expected

@@ -42,14 +42,13 @@ def test_one_run_reports_everything_and_compiles_nothing(tree, tmp_path):
     (tree / "include/mshadow").write_text("../3rdparty/mshadow/mshadow")
     (tree / "include/stray").symlink_to("nowhere")
 
-    words = ["variant=cuda11", "cuda_arch=12.0", "use_opencv=true", "cpp_package=upstream"]
+    words = ["variant=cuda11", "cuda_home=nowhere", "use_opencv=true", "cpp_package=upstream"]
     result = build(tree, tmp_path / "build", *words, f"prefix={tmp_path}", check=False)
 
     assert_refused(
         result,
-        "10 problems",
-        "CUDA_HOME is not set",
-        "in cuda_arch (on the command line), '12.0' is not an architecture",
+        "9 problems",
+        "nowhere (cuda_home=) does not run",
         "OpenBLAS is missing: no openblas_config.h, cblas.h, libopenblas.so",
         "OpenCV is missing",
         "cuDNN is missing",
@@ -78,7 +77,7 @@ def test_a_build_folder_inside_the_tree_is_refused_before_it_exists(tree):
 
 def test_too_little_disk(refusal, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
-    assert "has 0.0 GiB free, and this build needs about 0.2 GiB" in refusal(shared_tree())
+    assert "has 0 bytes free, and this build needs about 136 MiB" in refusal(shared_tree())
 
 
 @pytest.mark.parametrize(
@@ -93,5 +92,13 @@ def test_an_unfit_compiler_or_flag(refusal, environment, message):
     assert message in refusal(shared_tree(), environment, relocatable=True)
 
 
-def test_f16c_without_sse(refusal):
-    assert "F16C implies SSE3" in refusal(shared_tree(), use_f16c="true", use_sse="false")
+@pytest.mark.parametrize(
+    ("name", "patch"),
+    [("python/mxnet/libinfo.py", "0001-find-library"), ("include/dmlc/logging.h", "0003-private")],
+)
+def test_a_patch_that_will_not_apply_stops_a_package_build_at_once(tree, tmp_path, name, patch):
+    (tree / name).write_text("# 1\n")
+    result = build(tree, tmp_path / "build", "install", check=False)
+    assert_refused(result, patch, f"{name.split('/', 1)[1]} differs near line")
+    assert not compiled(result)
+    assert "`install` will fail" in build(tree, tmp_path / "build", "-n", "libmxnet").stderr

@@ -1,6 +1,8 @@
 """Running the graph on a stand-in."""
 
 import re
+import shutil
+from contextlib import contextmanager
 
 from support.commands import scons
 
@@ -24,3 +26,14 @@ def compiled(result):
 
 def modification_times(tree):
     return {path: path.lstat().st_mtime_ns for path in tree.rglob("*")}
+
+
+@contextmanager
+def restored(folder, scratch):
+    """Put `folder` back as it was after the block. SCons knows files by their paths."""
+    shutil.copytree(folder, scratch / "saved", symlinks=True)
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder)
+        shutil.move(scratch / "saved", folder)

@@ -20,7 +20,13 @@ CPU_RESULTS = {
 }
 """With the default options, OpenCV aside."""
 OPENCV_RESULTS = {"image": [25]}
-CUDA_RESULTS = {"cudnn_major": [8], "nccl_major": [2], "nvrtc_major": [11], "nvtx": []}
+CUDA_RESULTS = {
+    "cudnn_major": [8],
+    "nccl_major": [2],
+    "nvrtc_major": [11],
+    "nvtx": [],
+    "borrowed": [1, 7],
+}
 GPU_RESULTS = {"gpu_gemm": CPU_RESULTS["gemm"], "gpu_sum": [sum(range(32))], "gpu_driver": [0]}
 
 

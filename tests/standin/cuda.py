@@ -3,10 +3,26 @@
 import re
 import shutil
 
+from mxforge.config.toolkits import toolkits
 from mxforge.loader import DRIVER
 from mxforge.toolchain.debian_toolkit import debian_toolkit
 from standin.checks import GPU_RESULTS, run_checks
 from support.commands import run
+from support.environments import shared_environment
+
+_PACKAGES = {
+    "cuda11": ("cudatoolkit 11.8.*", "cudnn 8.*"),
+    "cuda12": (
+        *("cuda-version 12.4.*", "cuda-nvcc-impl", "cudnn 8.9.*"),
+        *toolkits()["cuda12"].development_packages,
+    ),
+}
+
+
+def cuda_prefix(device):
+    """Return a prefix with the libraries of that device's build."""
+    common = ("openblas", "libopencv 4.10.* headless*", "nccl 2.*")
+    return shared_environment(*common, *_PACKAGES[device])
 
 
 def gpu_code(library):

@@ -1,6 +1,7 @@
 """The makers' wheels, exactly as published."""
 
-from mxforge.fetch.wheels import Wheel, unpacked
+from mxforge.config.releases import Wheel
+from mxforge.fetch.wheels import unpacked
 from support.environments import shared_environment
 
 _TABLE = """

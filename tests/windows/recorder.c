@@ -35,8 +35,6 @@ int wmain(int count, wchar_t** words) {
     fwrite(words[i], 2, wcslen(words[i]), record);
     fwrite(i + 1 < count ? L"\t" : L"\n", 2, 1, record);
     if (!wcsncmp(words[i], L"/Fo", 3)) write_file(words[i] + 3, "object");
-    if (!wcsncmp(words[i], L"/Fe", 3)) write_file(words[i] + 3, "image");
-    if (!wcscmp(words[i], L"/sourceDependencies")) write_file(words[i + 1], getenv("READ"));
     if (!wcsncmp(words[i], L"/OUT:", 5)) {
       write_file(words[i] + 5, "image");
       wcscpy(words[i] + wcslen(words[i]) - 3, L"lib");

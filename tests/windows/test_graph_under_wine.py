@@ -1,6 +1,5 @@
 """The graph on Python for Windows, as far as it goes without MSVC."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -20,8 +19,10 @@ BANNER = "Microsoft (R) C/C++ Optimizing Compiler Version 19.44.35207 for x64"
 
 @pytest.fixture(scope="module")
 def prefix():
-    modules = ("filelock", "jinja2", "psutil", "pyyaml", "rich")
-    return shared_windows_environment("python=3.13", "libopenblas", "vcomp14", *modules)
+    modules = ("filelock", "humanfriendly", "jinja2", "msgspec", "psutil", "pyelftools", "pyyaml")
+    return shared_windows_environment(
+        "python=3.13", "libopenblas", "vcomp14", "m2-patch", "rich", *modules
+    )
 
 
 @pytest.fixture(scope="module")
@@ -97,8 +98,8 @@ def test_the_examples_go_to_cl(graph, prefix, recorder, tmp_path):
     compiling, linking = recorded(tmp_path)
     assert {"/EHsc", "/MD", "/bigobj", "/c"} <= set(compiling)
     assert any(word.endswith("my bäu\\generated") for word in compiling)
-    assert f"/Fe{program}" in linking
-    assert linking[-1].endswith("\\libmxnet.lib")
+    assert linking[-2].endswith("\\libmxnet.lib")
+    assert (tmp_path / "my bäu/bin/mxnet-example-mlp.exe").read_text() == "image"
 
 
 @pytest.mark.slow
@@ -121,13 +122,11 @@ def test_a_source_build_links_through_a_response_file_and_tracks_headers(graph, 
         f"prefix={windows_path(library.parent)}",
         windows_path(tmp_path / "my bäu/lib/libmxnet.lib"),
     )
-    # Real MSVC, too, writes these paths in small letters.
-    read = json.dumps({"Data": {"Includes": [windows_path(tree / "src/standin.h").lower()]}})
-    options = {"path": [recorder], "env": {"READ": read}}
+    options = {"path": [recorder]}
 
     assert_refused(graph(*words, check=False), "found no cl.exe")
     old = {"BANNER": BANNER.replace("19.44", "19.16")}
-    assert_refused(graph(*words, path=[recorder], env=old, check=False), "19.27 or later")
+    assert_refused(graph(*words, path=[recorder], env=old, check=False), "19.20 or later")
 
     graph(*words, **options)
     _probe, _probe_link, *compilations, link = recorded(tmp_path)
@@ -140,4 +139,4 @@ def test_a_source_build_links_through_a_response_file_and_tracks_headers(graph, 
     (tree / "src/libinfo.cc").write_text("// edited")
     assert compiled(graph(*words, **options)) == {"src\\libinfo.cc"}
     (tree / "src/standin.h").write_text("// edited")
-    assert "src\\libinfo.cc" in graph(*words, "--dry-run", **options).stdout
+    assert "src\\operator\\crop.cc" in graph(*words, "--dry-run", **options).stdout

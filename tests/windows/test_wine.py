@@ -7,7 +7,7 @@ import pytest
 
 from mxforge.config import Choice, resolve
 from mxforge.loader import probe, wine
-from mxforge.origin.prebuilt import expected_features
+from mxforge.origin.features import expected_features
 from mxforge.support.paths import project_root
 from support.commands import assert_refused, mxforge
 from support.cpp import check_syntax

@@ -5,6 +5,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
+from mxforge import __version__
 from mxforge.support.errors import MxforgeError, report
 
 COMMANDS = {
@@ -15,18 +16,26 @@ COMMANDS = {
 }
 
 
+def command_parser(name: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=f"mxforge {name}", description=COMMANDS[name])
+    # Importing only the chosen command keeps start-up quick.
+    module = importlib.import_module(f"mxforge.cli.{name.replace('-', '_')}")
+    module.add_arguments(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="mxforge", description="Apache MXNet as conda packages.")
-    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary)
-        # Importing only the chosen command keeps start-up quick.
-        if words[:1] == [name]:
-            module = importlib.import_module(f"mxforge.cli.{name.replace('-', '_')}")
-            module.add_arguments(subparser)
-            subparser.set_defaults(run=module.run)
-    arguments = parser.parse_args(words)
+    if not words or words[0] not in COMMANDS:
+        parser = argparse.ArgumentParser("mxforge", description="Apache MXNet as conda packages.")
+        parser.add_argument("--version", action="version", version=f"mxforge {__version__}")
+        commands = parser.add_subparsers(required=True, metavar="COMMAND")
+        for name, summary in COMMANDS.items():
+            commands.add_parser(name, help=summary)
+        parser.parse_args(words)
+        parser.error("name the command first")
+    arguments = command_parser(words[0]).parse_args(words[1:])
     try:
         return int(arguments.run(arguments))
     except (MxforgeError, OSError) as error:

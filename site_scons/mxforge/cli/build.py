@@ -2,17 +2,17 @@
 
 import argparse
 import os
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from mxforge.conda import channel, conda_build
-from mxforge.config import resolve
+from mxforge.config import BuildConfig, resolve
 from mxforge.config.settings import resolve_settings
 from mxforge.config.speed import Shard, parse_shard
 from mxforge.config.variants import known_variants, read_variants
-from mxforge.fetch.wheels import Wheel, unpacked
+from mxforge.fetch.wheels import unpacked
+from mxforge.support.console import note
 from mxforge.support.paths import cache_root, package_cache_for, project_root
 
 DEFAULT_VARIANTS = ("cpu", "prebuilt")
@@ -51,6 +51,15 @@ def _shard(text: str) -> Shard:
         raise argparse.ArgumentTypeError(f"'{text}' is not a shard. {fix}") from None
 
 
+def _long_build_notice(config: BuildConfig) -> str:
+    experimental = config.use_cuda and config.toolkit.experimental
+    return (
+        "This compiles MXNet from source, which takes hours. The quick way is Apache's binary: "
+        f"mxforge build {'cuda11' if config.use_cuda else 'cpu'} prebuilt"
+        + (f"\nThe variant {config.device} is experimental." if experimental else "")
+    )
+
+
 def run(arguments: argparse.Namespace) -> int:
     start = Path.cwd()
     variant = read_variants(arguments.variants, start)
@@ -62,6 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
     if not shard:
         channel.check_writable(destination)
 
+    if config.origin == "source":
+        note(_long_build_notice(config))
     root = conda_build.build_root()
     root.mkdir(parents=True, exist_ok=True)
     log = cache_root() / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{config.flavour}.log"
@@ -69,10 +80,10 @@ def run(arguments: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="channel-", dir=root) as scratch:
         choices = [*config.asked.values(), *variant.pins]
         command = conda_build.command_line(choices, Path(scratch), not arguments.no_test)
-        if isinstance(config.release.download, Wheel):
-            unpacked(config.release.download)
+        if config.release.wheel:
+            unpacked(config.release.wheel)
         title = f"MXNet {config.release.version}, {config.flavour}, {config.target_platform}"
-        print(f"Building {title}. Log: {log}", file=sys.stderr)
+        note(f"Building {title}. Log: {log}")
         variables = {"MXFORGE_ROOT": str(project_root()), "PWD": str(start)}
         if not config.platform.is_native:
             variables |= package_cache_for(config.target_platform)

@@ -3,11 +3,11 @@
 import os
 import shlex
 import shutil
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from mxforge.conda.conda_build import find_conda_build
+from mxforge.support import process
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import replacing
 
@@ -29,7 +29,7 @@ def publish(built: Path, channel: Path) -> list[Path]:
         with replacing(packages[-1]) as scratch:
             shutil.move(package, scratch)
     conda = find_conda_build().resolve().with_name("conda")
-    result = subprocess.run([conda, "index", channel], capture_output=True, text=True)
+    result = process.run([conda, "index", channel])
     if result.returncode != 0:
         reason = result.stderr.strip().rpartition("\n")[2]
         raise MxforgeError(f"the packages are in {channel}, but `conda index` failed: {reason}")

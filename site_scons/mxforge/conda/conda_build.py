@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 import time
 from collections import deque
@@ -15,13 +14,17 @@ from rich.console import Console
 from rich.text import Text
 
 from mxforge.config import Choice
+from mxforge.support.console import clock
 from mxforge.support.errors import MxforgeError
 from mxforge.support.paths import cache_root, project_root
+from mxforge.support.process import PIPE, STDOUT, start
 
 _STAGES = {
     re.compile(r"BUILD START"): "Installing the compilers and libraries",
     re.compile(r"source tree in"): "Running the graph",
-    re.compile(r"(Objects: \d+ compiled.*|Trace: .*|mxforge: warning: .*)"): "{}",
+    re.compile(
+        r"((?:Objects: \d|Trace: |Getting nvcc|For a bug report|mxforge: warning: ).*)"
+    ): "{}",
     re.compile(r"Packaging ([a-z-]+)$"): "Packaging {}",
     re.compile(r"TEST START: .*/(\S+)-\d\S*-\S+$"): "Testing {}",
     re.compile(r"Nothing to test for: .*/(\S+)-\d\S*-\S+$"): "No test of {} can run here",
@@ -75,19 +78,12 @@ def run_logged(
     started = time.monotonic()
     stages_seen: set[str] = set()
     recent: deque[str] = deque(maxlen=2000)
+    environment = {**os.environ, **variables, "PYTHONUNBUFFERED": "1"}
     log.parent.mkdir(parents=True, exist_ok=True)
     with (
         log.open("w", buffering=1, encoding="utf-8") as record,
         console.status("Reading the recipe") as status,
-        subprocess.Popen(
-            command,
-            env={**os.environ, **variables, "PYTHONUNBUFFERED": "1"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-        ) as process,
+        start(command, env=environment, stdout=PIPE, stderr=STDOUT) as process,
     ):
         for line in process.stdout or ():
             record.write(line)
@@ -99,8 +95,7 @@ def run_logged(
                 console.print(line)
             elif (stage := _stage_of(line)) and stage not in stages_seen:
                 stages_seen.add(stage)
-                minutes, seconds = divmod(int(time.monotonic() - started), 60)
-                console.print(f"[{minutes}:{seconds:02}] {stage}")
+                console.print(f"[{clock(time.monotonic() - started)}] {stage}")
     if process.returncode != 0:
         cause = "\n".join(f"  {line}" for line in likely_cause(list(recent)))
         raise MxforgeError(f"conda-build failed:\n{cause}\nThe whole log is in {log}")

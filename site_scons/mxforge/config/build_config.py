@@ -1,15 +1,14 @@
 """One build's options, checked against each other and against the releases."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from mxforge.config.options import AUTO, SWITCH, Option, options
-from mxforge.config.platforms import PLATFORMS, Platform
-from mxforge.config.releases import Release, releases
+from mxforge.config.options import AUTO, Option, options
+from mxforge.config.platforms import Platform, platforms
+from mxforge.config.releases import AXES, Release, releases
+from mxforge.config.toolkits import Architecture, Toolkit, toolkits
 from mxforge.support.errors import MxforgeError, suggest
-
-_AXES = ("target_platform", "origin", "device", "blas")
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class BuildConfig:
-    """One field for each option of recipe/options.yaml. CUDA's are empty or false on a CPU."""
+    """The options that code reads, as typed fields. CUDA's are empty or false on a CPU."""
 
     release: Release
     asked: Mapping[str, Choice]
@@ -49,14 +48,21 @@ class BuildConfig:
     use_f16c: bool
     int64_tensors: bool
     debug: bool
+    values: Mapping[str, str] = field(default_factory=dict)
+    """Every option of recipe/options.yaml, in its one spelling."""
+    architectures: tuple[Architecture, ...] = ()
 
     @property
     def use_cuda(self) -> bool:
-        return self.device != "cpu"
+        return self.device in toolkits()
+
+    @property
+    def toolkit(self) -> Toolkit:
+        return toolkits()[self.device]
 
     @property
     def platform(self) -> Platform:
-        return PLATFORMS[self.target_platform]
+        return platforms()[self.target_platform]
 
     @property
     def flavour(self) -> str:
@@ -67,20 +73,42 @@ class BuildConfig:
         """Say where an option's value came from, for messages."""
         return self.asked[key].where if key in self.asked else "the default"
 
+    def shown(self, key: str) -> str:
+        return f"{key}={self.values[key]} ({self.where(key)})"
+
 
 def resolve(choices: Iterable[Choice]) -> BuildConfig:
     """Check the choices and fill in the rest. A later choice of a key replaces an earlier one."""
     latest = {choice.key: choice for choice in map(_normalise, choices)}
     asked = {key: choice for key, choice in latest.items() if choice.value != AUTO}
-    axes = {
-        key: asked.get(key) or Choice(key, options()[key].default, "the default") for key in _AXES
+    chosen = {
+        key: Choice(key, row.default, "the default") for key, row in options().items()
+    } | asked
+    release = _find_release([chosen[key] for key in AXES])
+    texts = {key: choice.value for key, choice in chosen.items()}
+    texts |= {key: value for key, value in release.fixed.items() if key not in asked}
+    architectures: tuple[Architecture, ...] = ()
+    if toolkit := toolkits().get(texts["device"]):
+        version = texts["cuda_version"] = texts["cuda_version"] or toolkit.default_version
+        if version not in toolkit.versions:
+            raise MxforgeError(
+                f"{asked['cuda_version']} does not go with {chosen['device']}. "
+                + suggest(version, toolkit.versions)
+            )
+        if "cuda_arch" not in asked:
+            texts["cuda_arch"] = texts["cuda_arch"] or toolkit.default_cuda_arch(version)
+        architectures = toolkit.parse(texts["cuda_arch"], version, chosen["cuda_arch"].where)
+    else:
+        texts |= {key: "" for key, row in options().items() if row.cuda_only}
+    values = {**texts, "cuda_arch": " ".join(map(str, architectures))}
+    for key, choice in asked.items():
+        _check(options()[key], choice, values, chosen, release)
+    typed: dict[str, Any] = {
+        each.name: texts[each.name] == "true" if each.type is bool else texts[each.name]
+        for each in fields(BuildConfig)
+        if each.name in texts
     }
-    release = _find_release(axes)
-    values: dict[str, Any] = {}
-    for name, option in options().items():
-        text = _settle(option, asked.get(name), axes, release)
-        values[name] = text == "true" if option.choices == SWITCH else text
-    return BuildConfig(release=release, asked=asked, **values)
+    return BuildConfig(release, asked, **typed, values=values, architectures=architectures)
 
 
 def _normalise(choice: Choice) -> Choice:
@@ -92,42 +120,45 @@ def _normalise(choice: Choice) -> Choice:
     return Choice(choice.key, value, choice.where)
 
 
-def _find_release(axes: Mapping[str, Choice]) -> Release:
-    platform, origin, device, blas = (axes[key].value for key in _AXES)
-    on_platform = [release for release in releases() if release.target_platform == platform]
-    for release in on_platform:
-        if release.origin == origin and device in release.devices and blas in release.blas:
-            return release
-    offered = "; ".join(
-        f"origin={release.origin} device={'|'.join(release.devices)} blas={'|'.join(release.blas)}"
-        for release in on_platform
-    )
-    limits = [row.limits for row in on_platform if row.origin == origin and row.limits]
+def _find_release(axes: list[Choice]) -> Release:
+    if release := releases().get(tuple(choice.value for choice in axes)):
+        return release
+    platform, origin = axes[0].value, axes[1].value
+    rows = [row for row in releases().values() if row.target_platform == platform]
+    offered = [
+        f"origin={row.origin} device={'|'.join(row.devices)} blas={'|'.join(row.blas)}"
+        for row in rows
+    ]
+    limits = dict.fromkeys(row.limits for row in rows if row.origin == origin and row.limits)
     raise MxforgeError(
-        f"there is no MXNet for {', '.join(map(str, axes.values()))}. "
-        + " ".join([*limits, f"{platform} has: {offered}."])
+        f"there is no MXNet for {', '.join(map(str, axes))}. "
+        + " ".join([*limits, f"{platform} has: {'; '.join(dict.fromkeys(offered))}."])
     )
 
 
-def _settle(
-    option: Option, choice: Choice | None, axes: Mapping[str, Choice], release: Release
-) -> str:
-    if option.cuda_only and axes["device"].value == "cpu":
-        if choice and choice.value != "false":
-            raise MxforgeError(
-                f"{choice} needs CUDA, but the build has {axes['device']}. "
-                f"Use the cuda11 variant, or leave {option.name} out."
-            )
-        return ""
-    fixed = release.fixed.get(option.name)
-    if choice and fixed is not None and choice.value != fixed:
-        if release.origin == "source":
-            raise MxforgeError(
-                f"{choice} cannot be honoured with {axes['target_platform']}. {release.limits} "
-                f"Leave {option.name} out."
-            )
+def _check(
+    option: Option,
+    choice: Choice,
+    values: Mapping[str, str],
+    chosen: Mapping[str, Choice],
+    release: Release,
+) -> None:
+    name, value = option.name, values[option.name]
+    if option.cuda_only and not value and choice.value != "false":
         raise MxforgeError(
-            f"{choice} cannot be honoured with {axes['origin']}: the makers' library has "
-            f"{option.name}={fixed}. Build from source, or leave {option.name} out."
+            f"{choice} needs CUDA, but the build has {chosen['device']}. "
+            f"Use the cuda11 variant, or leave {name} out."
         )
-    return choice.value if choice else fixed or option.default
+    if value and (fixed := release.fixed.get(name, value)) != value:
+        raise MxforgeError(
+            f"{choice} cannot be honoured with {chosen['target_platform']}. {release.limits} "
+            f"Leave {name} out."
+            if release.origin == "source"
+            else f"{choice} cannot be honoured with {chosen['origin']}: Apache's library has "
+            f"{name}={fixed}. Build from source, or leave {name} out."
+        )
+    if option.needs and value == "true" and values[option.needs] != "true":
+        raise MxforgeError(
+            f"{choice} needs {option.needs}=true, but the build has {chosen[option.needs]}. "
+            "Change one of the two."
+        )

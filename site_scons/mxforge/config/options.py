@@ -1,60 +1,74 @@
-"""The option table, recipe/options.yaml."""
+"""The table of options, recipe/options.yaml."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Literal
 
-import yaml
-
+from mxforge.config.platforms import platforms
+from mxforge.config.tables import Row, faulty, named_rows
+from mxforge.config.toolkits import toolkits
 from mxforge.support.errors import MxforgeError, suggest
-from mxforge.support.paths import project_root
 
 AUTO = "auto"
-SWITCH = ("true", "false")
-_SWITCH_SPELLINGS = {
-    **dict.fromkeys(("yes", "on", "1"), "true"),
-    **dict.fromkeys(("no", "off", "0"), "false"),
+SWITCH_SPELLINGS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), "true"),
+    **dict.fromkeys(("false", "no", "off", "0"), "false"),
 }
+_OTHERWISE = "otherwise"
 
 
-@dataclass(frozen=True)
-class Option:
-    name: str
+class Effect(Row, frozen=True):
+    """What one value of an option means to MXNet's code."""
+
+    macros: dict[str, int] = {}
+    feature: str = ""
+
+
+class Option(Row, frozen=True):
+    """A key of the variant files."""
+
     help: str
-    default: str
-    choices: tuple[str, ...] = ()
-    """Empty for free text."""
+    default: str = ""
+    choices: tuple[str, ...] | Literal["switch", "devices", "platforms", "cuda_versions"] = ()
     compiled_in: bool = False
     cuda_only: bool = False
+    needs: str = ""
+    effects: dict[str, Effect] = {}
+    name: str = ""
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        """Empty for free text."""
+        lists = {
+            "switch": ("true", "false"),
+            "devices": ("cpu", *toolkits()),
+            "platforms": tuple(platforms()),
+            "cuda_versions": tuple(v for row in toolkits().values() for v in row.versions),
+        }
+        return lists[self.choices] if isinstance(self.choices, str) else self.choices
+
+    def effect_of(self, value: str) -> Effect:
+        return self.effects.get(value) or self.effects.get(_OTHERWISE) or Effect()
 
     def normalise(self, text: str, where: str) -> str:
         """Return the one spelling of a value, or refuse it."""
-        value = text.strip()
-        if value.lower() == AUTO:
-            return AUTO
-        if not self.choices:
+        value = text.strip().lower()
+        if self.choices == "switch":
+            value = SWITCH_SPELLINGS.get(value, value)
+        if value == AUTO or value in self.values:
             return value
-        value = value.lower()
-        if self.choices == SWITCH:
-            value = _SWITCH_SPELLINGS.get(value, value)
-        if value not in self.choices:
+        if self.values:
             raise MxforgeError(
-                f"'{text}' ({where}) is not a value of {self.name}. {suggest(value, self.choices)}"
+                f"'{text}' ({where}) is not a value of {self.name}. {suggest(value, self.values)}"
             )
-        return value
-
-
-def load_table(name: str) -> Any:
-    """Parse one of the recipe's data files."""
-    text = (project_root() / "recipe" / name).read_text(encoding="utf-8")
-    return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        return text.strip()
 
 
 @cache
 def options() -> Mapping[str, Option]:
-    table = {}
-    for name, row in load_table("options.yaml").items():
-        choices = row.pop("choices", ())
-        table[name] = Option(name, choices=SWITCH if choices == "switch" else tuple(choices), **row)
+    table: dict[str, Option] = named_rows("options.yaml", Option)
+    for name, option in table.items():
+        strays = {*option.effects, option.default} - {*option.values, _OTHERWISE, ""}
+        for word in sorted(strays | ({option.needs} - {*table, ""})):
+            raise faulty("options.yaml", f"{name} names '{word}', which does not exist")
     return table

@@ -1,39 +1,60 @@
-"""The conda platforms, and what each calls its files and folders."""
+"""The table of conda platforms, recipe/platforms.yaml."""
 
+import platform
 import sys
-from dataclasses import dataclass
+from collections.abc import Mapping
+from functools import cache
+from typing import Literal
 
-NATIVE = "win-64" if sys.platform == "win32" else "linux-64"
+from mxforge.config.tables import Row, named_rows
+from mxforge.support.errors import MxforgeError
 
 
-@dataclass(frozen=True)
-class Platform:
-    name: str
-    root: str
-    """What comes before bin/, include/, lib/ and share/ in a prefix."""
+class Platform(Row, frozen=True):
+    """What one platform calls its files and folders, and what compiles for it."""
+
+    system: str
+    processors: tuple[str, ...]
+    """With `system`, how Python's `platform` module describes such a machine."""
+    binary_format: Literal["elf", "pe"]
+    toolchains: dict[str, Literal["gnu", "mingw", "msvc"]]
+    """The platforms on which it can be built, and the compiler on each."""
+    gnu_target: str
+    """A pattern for what `g++ -dumpmachine` prints."""
     library: str
     """libmxnet, under the root."""
+    root: str = ""
+    """What comes before bin/, include/, lib/ and share/ in a prefix."""
     import_libraries: tuple[str, ...] = ()
     """The names under which linkers look for the one import library."""
     program_suffix: str = ""
+    include_dirs: tuple[str, ...] = ()
+    library_dirs: tuple[str, ...] = ()
+    """Where other libraries may be, besides include/ and lib/."""
+    flags: dict[str, dict[str, str]] = {}
+    """The compiler's flag for a value of an option that concerns the processor."""
+    name: str = ""
 
     @property
     def is_windows(self) -> bool:
-        return self.name == "win-64"
+        return self.system == "Windows"
 
     @property
     def is_native(self) -> bool:
         """Whether this machine can load the platform's libraries and run its programs."""
-        return self.name == NATIVE
+        return platform.system() == self.system and platform.machine() in self.processors
 
 
-LINUX = Platform("linux-64", root="", library="lib/libmxnet.so")
-WINDOWS = Platform(
-    "win-64",
-    root="Library/",
-    library="bin/libmxnet.dll",
-    # MXNet's own name, the one that its examples ask MSVC for, and MinGW's for -lmxnet.
-    import_libraries=("lib/libmxnet.lib", "lib/mxnet.lib", "lib/libmxnet.dll.a"),
-    program_suffix=".exe",
-)
-PLATFORMS = {platform.name: platform for platform in (LINUX, WINDOWS)}
+@cache
+def platforms() -> Mapping[str, Platform]:
+    return dict(named_rows("platforms.yaml", Platform))
+
+
+def host_platform() -> Platform:
+    for row in platforms().values():
+        if row.is_native:
+            return row
+    raise MxforgeError(
+        f"mxforge cannot build on this machine, {platform.system() or sys.platform} on "
+        f"{platform.machine()}. Use one of these, or a container of one: {', '.join(platforms())}."
+    )

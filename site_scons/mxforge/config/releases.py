@@ -1,49 +1,86 @@
 """The table of what can be built, recipe/releases.yaml."""
 
+import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 
-from mxforge.config.options import load_table
-from mxforge.fetch.wheels import Wheel
+from mxforge.config.options import options
+from mxforge.config.tables import Row, faulty, load_table
+
+AXES = ("target_platform", "origin", "device", "blas")
+"""The options that choose a release."""
 
 
-@dataclass(frozen=True)
-class Archive:
+class Archive(Row, frozen=True):
+    """A source release."""
+
     url: str
     sha256: str
 
 
-@dataclass(frozen=True)
-class Release:
+class Wheel(Row, frozen=True):
+    """One file of a Python package index."""
+
+    name: str
+    version: str
+    platform_tag: str
+    sha256: str
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version} ({self.platform_tag})"
+
+    @property
+    def cache_name(self) -> str:
+        return f"{self.name}-{self.version}-{self.sha256[:16]}"
+
+
+class Release(Row, frozen=True):
+    """One download, and the builds that can be made of it."""
+
     target_platform: str
     origin: str
     devices: tuple[str, ...]
     blas: tuple[str, ...]
     version: str
     patches: str
-    download: Archive | Wheel
-    fixed: Mapping[str, str]
+    """A folder under recipe/patches, for the Python package."""
+    archive: Archive | None = None
+    wheel: Wheel | None = None
+    fixed: dict[str, str] = {}
+    """The options that have one value, whatever is asked."""
+    built_with: dict[str, str] = {}
+    """The options that may differ from what the library was compiled with and reports."""
     limits: str = ""
+    """Why the row offers no more. Refusals quote it."""
+    native_only: str = ""
+    """Why no other platform can build it."""
     registry: str = ""
     features: tuple[str, ...] = ()
+    """With `registry`, what the library reports, saved for machines that cannot load it."""
+
+    def __post_init__(self) -> None:
+        if (self.origin == "source") != bool(self.archive) or bool(self.archive) == bool(
+            self.wheel
+        ):
+            raise ValueError("a source row needs an archive, and a prebuilt row a wheel")
+
+    @property
+    def download(self) -> Archive | Wheel:
+        download = self.archive or self.wheel
+        assert download
+        return download
 
 
 @cache
-def releases() -> tuple[Release, ...]:
-    return tuple(
-        Release(
-            target_platform=row["target_platform"],
-            origin=row["origin"],
-            devices=tuple(row["devices"]),
-            blas=tuple(row["blas"]),
-            version=row["version"],
-            patches=row["patches"],
-            download=Wheel(**row["wheel"]) if "wheel" in row else Archive(**row["archive"]),
-            fixed=row.get("fixed", {}),
-            limits=row.get("limits", ""),
-            registry=row.get("registry", ""),
-            features=tuple(row.get("features", ())),
-        )
-        for row in load_table("releases.yaml")["releases"]
-    )
+def releases() -> Mapping[tuple[str, ...], Release]:
+    """Map each offered combination of values of `AXES` to its row."""
+    table: dict[tuple[str, ...], Release] = {}
+    for row in load_table("releases.yaml", dict[str, list[Release]])["releases"]:
+        for axes in itertools.product([row.target_platform], [row.origin], row.devices, row.blas):
+            if table.setdefault(axes, row) is not row:
+                raise faulty("releases.yaml", f"two rows offer {' '.join(axes)}")
+            named = (*zip(AXES, axes, strict=True), *row.fixed.items(), *row.built_with.items())
+            for key, value in named:
+                if key not in options() or value not in (options()[key].values or [value]):
+                    raise faulty("releases.yaml", f"{key}={value} is not in options.yaml")
+    return table

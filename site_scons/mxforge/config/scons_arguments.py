@@ -51,6 +51,12 @@ def parse_arguments(
         if key in options()
     ]
     config = resolve(choices)
+    expected = environment.get("MXFORGE_RESOLVED") if in_recipe else None
+    if expected and expected != ",".join(config.values.values()):
+        raise MxforgeError(
+            f"the recipe named its packages for '{expected}', but the options are now "
+            f"{dict(config.values)}. Run tools/rerender, and give options in variant files only."
+        )
     settings = resolve_settings(config, arguments, environment, start, relocatable=in_recipe)
     if settings.speed.shard and list(targets) != ["objects"]:
         raise MxforgeError(
@@ -62,7 +68,8 @@ def parse_arguments(
 
 def help_text() -> str:
     option_rows = {
-        name: f"{option.help}. {' | '.join(option.choices) or 'Text'}; default {option.default}"
+        name: f"{option.help}. {' | '.join(option.values) or 'Text'}"
+        + (f"; default {option.default}" if option.default else "")
         for name, option in options().items()
     }
     setting_rows = {

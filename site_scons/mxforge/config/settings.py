@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mxforge.config.build_config import BuildConfig
-from mxforge.config.platforms import NATIVE
-from mxforge.config.speed import Speed, parse_speed
+from mxforge.config.platforms import host_platform
+from mxforge.config.speed import Speed, parse_setting, parse_speed, parse_switch
 from mxforge.support.errors import MxforgeError
 from mxforge.support.paths import cache_root
 
 
 @dataclass(frozen=True)
 class Setting:
+    """A `key=value` word of SCons that is no option."""
+
     help: str
     variables: tuple[str, ...] = ()
     """Environment variables to fall back on, first one first."""
@@ -25,6 +27,16 @@ SETTINGS = {
     ),
     "prefix": Setting("The prefix with BLAS and the other libraries", ("CONDA_PREFIX",)),
     "cuda_home": Setting("The CUDA toolkit", ("CUDA_HOME", "CUDA_PATH")),
+    "get_cuda": Setting(
+        "Whether to download nvcc 11.8 if no toolkit is named or found; default true",
+        ("MXFORGE_GET_CUDA",),
+        is_path=False,
+    ),
+    "debian_mirror": Setting(
+        "The address of a Debian mirror to get it from; by default apt's own",
+        ("MXFORGE_DEBIAN_MIRROR",),
+        is_path=False,
+    ),
     "cudnn_path": Setting("cuDNN, if it is in neither the prefix nor the toolkit", ("CUDNN_PATH",)),
     "mkl_root": Setting("MKL, if it is not in the prefix", ("MKLROOT",)),
     "build_dir": Setting("Where to build; by default a folder per variant in the cache"),
@@ -34,7 +46,9 @@ SETTINGS = {
         ("MXFORGE_MEMORY",),
         is_path=False,
     ),
-    "pch": Setting("Whether to precompile headers; default true", ("MXFORGE_PCH",), is_path=False),
+    "pch": Setting(
+        "Whether to precompile mxnet/base.h; default false", ("MXFORGE_PCH",), is_path=False
+    ),
     "nvcc_threads": Setting(
         "How many architectures one nvcc compiles at once; default 1",
         ("MXFORGE_NVCC_THREADS",),
@@ -60,6 +74,8 @@ SETTINGS = {
 
 @dataclass(frozen=True)
 class Settings:
+    """The value of each setting."""
+
     source: Path | None
     prefix: Path | None
     cuda_home: Path | None
@@ -72,6 +88,10 @@ class Settings:
     """Whether binaries find their libraries through $ORIGIN alone, as packages must."""
     where: Mapping[str, str]
     """The argument or variable that each given setting came from, for messages."""
+    get_cuda: bool = True
+    debian_mirror: str = ""
+    dry_run: bool = False
+    """Whether this run only looks or cleans, so that nothing may be downloaded."""
 
 
 def resolve_settings(
@@ -82,7 +102,7 @@ def resolve_settings(
     relocatable: bool = False,
 ) -> Settings:
     """Take each setting from `arguments` or else `environment`. Paths are relative to `start`."""
-    _check_machine(config)
+    check_host(config, host_platform().name)
     texts: dict[str, str] = {}
     where: dict[str, str] = {}
     for name, setting in SETTINGS.items():
@@ -120,27 +140,29 @@ def resolve_settings(
         speed=speed,
         relocatable=relocatable,
         where=where,
+        get_cuda=parse_setting(
+            texts.get("get_cuda", "on"), where.get("get_cuda", ""), parse_switch
+        ),
+        debian_mirror=texts.get("debian_mirror", ""),
     )
 
 
-def _check_machine(config: BuildConfig) -> None:
-    if config.platform.is_native:
-        return
-    target = f"target_platform={config.target_platform} ({config.where('target_platform')})"
-    if not config.platform.is_windows:
-        raise MxforgeError(f"{target} cannot be built on {NATIVE}. Add the win64 variant.")
-    if config.origin == "source":
+def check_host(config: BuildConfig, host: str) -> None:
+    target = config.shown("target_platform")
+    if host not in config.platform.toolchains:
+        raise MxforgeError(f"{target} cannot be built on {host}. Add the variant for {host}.")
+    if config.release.native_only and host != config.target_platform:
         raise MxforgeError(
-            f"{target} with origin=source ({config.where('origin')}) needs MSVC, which runs only "
-            "on Windows. Build it there, or add the prebuilt variant."
+            f"{target} with {config.shown('origin')} {config.release.native_only}. "
+            "Build it there, or add the prebuilt variant."
         )
 
 
 def _check_source(config: BuildConfig, source: Path, label: str) -> None:
     if config.origin != "source":
         raise MxforgeError(
-            f"{label} names {source}, but origin={config.origin} ({config.where('origin')}) "
-            f"compiles nothing. Leave out the prebuilt variant, or unset {label}."
+            f"{label} names {source}, but {config.shown('origin')} compiles nothing. "
+            f"Leave out the prebuilt variant, or unset {label}."
         )
     if not source.exists():
         raise MxforgeError(

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from humanfriendly import InvalidSize, parse_size
+
 from mxforge.config.build_config import BuildConfig
+from mxforge.config.options import SWITCH_SPELLINGS
+from mxforge.config.platforms import host_platform
+from mxforge.support.console import warn
 from mxforge.support.errors import MxforgeError
 
 MAX_SHARDS = 256
 _MIN_MEMORY = 2**28
-_SWITCH = {
-    **dict.fromkeys(("true", "yes", "on", "1"), True),
-    **dict.fromkeys(("false", "no", "off", "0"), False),
-}
-_SIZE = re.compile(r"(\d{1,9}(?:\.\d+)?) *([mgt])(i?b)?")
 _HOST = re.compile(
     r"(?P<address>[\w.-]*@[\w.@-]+(?::[^/,]+)?|(?:\[[\da-fA-F:]+\]|\w[\w.-]*)(?::\d{1,5})?)"
     r"(?:/(?P<slots>[1-9]\d{0,2}))?(?P<options>(?:,lzo|,auth)*)"
@@ -26,6 +27,8 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class Shard:
+    """One machine's share of the compilations."""
+
     number: int
     """From 1 to `count`."""
     count: int
@@ -45,6 +48,8 @@ class Host:
 
 @dataclass(frozen=True)
 class Speed:
+    """The settings for memory, caches and workers."""
+
     memory: int | None
     """The budget in bytes, if the user chose one."""
     pch: bool
@@ -64,10 +69,7 @@ def parse_speed(
     in_recipe: bool,
 ) -> Speed:
     def read(name: str, parse: Callable[[str], _T], default: _T) -> _T:
-        try:
-            return parse(texts[name].strip()) if name in texts else default
-        except ValueError as fix:
-            raise MxforgeError(f"'{texts[name]}' ({where[name]}) is not usable. {fix}") from None
+        return parse_setting(texts[name], where[name], parse) if name in texts else default
 
     shard = read("shard", parse_shard, None)
     if shard and config.origin != "source":
@@ -77,17 +79,20 @@ def parse_speed(
         )
     remote = texts.get("ccache_remote", "").strip()
     # conda-build starts each run in a new folder, so only the cache can carry work over.
-    implied = ccache_dir or remote or shard or (in_recipe and not config.platform.is_windows)
-    ccache = read("ccache", _parse_switch, bool(implied))
+    is_gnu = config.platform.toolchains[host_platform().name] == "gnu"
+    implied = ccache_dir or remote or shard or (in_recipe and is_gnu)
+    ccache, pch = read("ccache", parse_switch, bool(implied)), read("pch", parse_switch, False)
     # DISTCC_HOSTS may be meant for other projects, so only a build that compiles reads it.
     hosts: tuple[Host, ...] = ()
     if config.origin == "source":
         hosts = read("distcc_hosts", _parse_hosts, hosts)
-    if (ccache or hosts) and config.platform.is_windows and config.origin == "source":
+    if (ccache or hosts) and not is_gnu and config.origin == "source":
         raise MxforgeError(
             "ccache, shards and distcc work with GCC and nvcc on Linux, but not with MSVC. "
             "Set MXFORGE_CCACHE=false and unset DISTCC_HOSTS."
         )
+    if pch and not is_gnu and config.origin == "source":
+        warn(f"{where['pch']} asks for a precompiled header, which only GCC builds have")
     if shard and not ccache:
         raise MxforgeError(
             f"shard {shard} ({where['shard']}) compiles into the cache, which {where['ccache']} "
@@ -95,7 +100,7 @@ def parse_speed(
         )
     return Speed(
         memory=read("memory", _parse_size, None),
-        pch=read("pch", _parse_switch, True),
+        pch=pch and is_gnu,
         nvcc_threads=read("nvcc_threads", _parse_threads, 1),
         ccache=ccache,
         ccache_dir=ccache_dir,
@@ -105,6 +110,14 @@ def parse_speed(
     )
 
 
+def parse_setting(text: str, where: str, parse: Callable[[str], _T]) -> _T:
+    """Call `parse`, which says how to write the value in a ValueError."""
+    try:
+        return parse(text.strip())
+    except ValueError as fix:
+        raise MxforgeError(f"'{text}' ({where}) is not usable. {fix}") from None
+
+
 def parse_shard(text: str) -> Shard:
     match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]) <= MAX_SHARDS:
@@ -112,18 +125,15 @@ def parse_shard(text: str) -> Shard:
     return Shard(int(match[1]), int(match[2]))
 
 
-def _parse_switch(text: str) -> bool:
-    if text.lower() not in _SWITCH:
+def parse_switch(text: str) -> bool:
+    if text.lower() not in SWITCH_SPELLINGS:
         raise ValueError("Write true or false.")
-    return _SWITCH[text.lower()]
+    return SWITCH_SPELLINGS[text.lower()] == "true"
 
 
 def _parse_size(text: str) -> int:
-    match = _SIZE.fullmatch(text.lower())
-    if match:
-        base = 1000 if match[3] == "b" else 1024
-        size = int(float(match[1]) * base ** ("mgt".index(match[2]) + 2))
-        if size >= _MIN_MEMORY:
+    with suppress(InvalidSize):
+        if (size := int(parse_size(text, binary=not text.lower().endswith("b")))) >= _MIN_MEMORY:
             return size
     raise ValueError("Write a size of 256M or more with its unit, such as 4G or 1500M.")
 

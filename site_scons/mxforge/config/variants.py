@@ -8,7 +8,8 @@ from pathlib import Path
 import yaml
 
 from mxforge.config.build_config import Choice
-from mxforge.config.options import load_table, options
+from mxforge.config.options import options
+from mxforge.config.tables import load_table
 from mxforge.support.errors import MxforgeError, suggest
 from mxforge.support.files import read_text
 from mxforge.support.paths import project_root
@@ -71,7 +72,7 @@ def _read_file(path: Path, shown: str) -> Iterator[Choice]:
         raise MxforgeError(f"{shown} is not valid YAML: {reason}") from None
     if not isinstance(root, yaml.MappingNode):
         raise MxforgeError(f"{shown} sets nothing. Write 'KEY:' with '  - VALUE' on the next line.")
-    keys = {**options(), **load_table("conda_build_config.yaml")}
+    keys = {**options(), **load_table("conda_build_config.yaml", dict[str, object])}
     for key_node, value_node in root.value:
         key, where = str(key_node.value), f"in {shown}, line {key_node.start_mark.line + 1}"
         if key not in keys:

@@ -1,13 +1,13 @@
 """Debian's packages as plain files: no root, and the system's apt state is left alone."""
 
 import shutil
-import subprocess
 import tarfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from filelock import FileLock
 
+from mxforge.support import process
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import write_if_changed
 from mxforge.support.paths import cache_root
@@ -27,17 +27,14 @@ def download(
     suite: str = SUITE,
 ) -> None:
     """Put the packages' files in `into`. apt checks them against Debian's signed index."""
-    if not shutil.which("apt-get") or not _KEYRING.is_file():
-        raise MxforgeError(
-            f"getting {packages[0]} from Debian needs apt-get and {_KEYRING}, "
-            "which the package debian-archive-keyring has on Debian and Ubuntu."
-        )
+    address = find_mirror(mirror)
     state = cache_root() / "apt" / suite
     (state / "lists/partial").mkdir(parents=True, exist_ok=True)
     with FileLock(state / "in-use.lock"):
-        apt = _private_apt(state, mirror or _system_mirror(), suite)
-        _run([*apt, "update", "--error-on=any"], state)
-    _run([*apt, *(("source", "--download-only") if sources else ("download",)), *packages], into)
+        apt = _private_apt(state, address, suite)
+        process.output_of([*apt, "update", "--error-on=any"], cwd=state)
+    action = ("source", "--download-only") if sources else ("download",)
+    process.output_of([*apt, *action, *packages], cwd=into)
 
 
 def unpack(package: Path, into: Path, place: Callable[[str], str | None]) -> None:
@@ -47,7 +44,8 @@ def unpack(package: Path, into: Path, place: Callable[[str], str | None]) -> Non
         name = place(member.name.removeprefix("./")) if member.isfile() else None
         return tarfile.data_filter(member.replace(name=name), destination) if name else None
 
-    with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", package], stdout=subprocess.PIPE) as deb:
+    command = ("dpkg-deb", "--fsys-tarfile", str(package))
+    with process.start(command, stdout=process.PIPE, encoding=None, errors=None) as deb:
         try:
             with tarfile.open(fileobj=deb.stdout, mode="r|", bufsize=2**16) as contents:
                 contents.extractall(into, filter=select)
@@ -77,19 +75,20 @@ def _private_apt(state: Path, mirror: str, suite: str) -> list[str]:
     return ["apt-get", "--quiet", f"--config-file={state / 'no-hooks.conf'}", *options]
 
 
-def _system_mirror() -> str:
-    listing = _run(
-        ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"], None
+def find_mirror(named: str | None) -> str:
+    """Return the address to download from, if this machine can download at all."""
+    if not shutil.which("apt-get") or not _KEYRING.is_file():
+        raise MxforgeError(
+            f"Debian's packages need apt-get and {_KEYRING}, "
+            "which the package debian-archive-keyring has on Debian and Ubuntu."
+        )
+    if named:
+        return named
+    listing = process.output_of(
+        ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"]
     )
     rows = [line.split() for line in listing.splitlines()]
     for _, address in sorted(rows, key=lambda row: row[0] != SUITE):
         if address.rstrip("/").endswith("/debian"):
             return address
-    raise MxforgeError("apt's sources name no mirror of Debian. Give one with --mirror URL.")
-
-
-def _run(command: Sequence[str], folder: Path | None) -> str:
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-    if result.returncode != 0:
-        raise MxforgeError(f"{command[0]} failed: {result.stderr.strip()}")
-    return result.stdout
+    raise MxforgeError("apt's sources name no mirror of Debian. Set MXFORGE_DEBIAN_MIRROR to one.")

@@ -1,65 +1,42 @@
 """Getting a wheel by name and hash through the user's own pip configuration."""
 
 import os
-import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from mxforge.fetch.archives import unpack_zip
+from mxforge.config.releases import Wheel
+from mxforge.fetch import archives, downloads
+from mxforge.support import process
+from mxforge.support.console import note, without_secrets
 from mxforge.support.errors import MxforgeError
-from mxforge.support.files import cached_folder, sha256_of
-from mxforge.support.paths import cache_root
 
 
-@dataclass(frozen=True)
-class Wheel:
-    name: str
-    version: str
-    platform_tag: str
-    sha256: str
-
-    def __str__(self) -> str:
-        return f"{self.name} {self.version} ({self.platform_tag})"
-
-    @property
-    def cache_name(self) -> str:
-        return f"{self.name}-{self.version}-{self.sha256[:16]}"
-
-
-def downloaded(wheel: Wheel) -> Path:
+def downloaded(wheel: Wheel, dry_run: bool = False) -> Path:
     """Return the wheel's file in the cache, with its hash checked."""
-    folder = cached_folder(
-        cache_root() / "downloads" / wheel.cache_name, lambda into: _pip_download(wheel, into)
-    )
-    for file in folder.glob("*.whl"):
-        if sha256_of(file) == wheel.sha256:
-            return file
-    raise MxforgeError(
-        f"the cached copy of {wheel} no longer has the SHA-256 {wheel.sha256}. "
-        f"Delete {folder} and run this again."
-    )
+    fetch = partial(_pip_download, wheel)
+    return downloads.cached(f"the wheel {wheel}", wheel.cache_name, wheel.sha256, fetch, dry_run)
 
 
-def unpacked(wheel: Wheel) -> Path:
+def unpacked(wheel: Wheel, dry_run: bool = False) -> Path:
     """Return a cached folder with the wheel's contents. Builds share it, so never write there."""
-    return cached_folder(
-        cache_root() / "unpacked" / wheel.cache_name,
-        lambda into: unpack_zip(downloaded(wheel), into),
+    return archives.unpacked(
+        wheel.cache_name, lambda into: archives.unpack_zip(downloaded(wheel, dry_run), into)
     )
 
 
 def _pip_download(wheel: Wheel, destination: Path) -> None:
-    print(f"Downloading the wheel {wheel}", file=sys.stderr, flush=True)
-    environment = dict(os.environ)
+    note(f"Downloading the wheel {wheel}")
+    # Nothing is installed, so a rule against installing outside a venv has no say.
+    environment = {**os.environ, "PIP_REQUIRE_VIRTUALENV": "false"}
     if "CONDA_BUILD_STATE" in environment:
         # conda-build cuts pip off from every index; a pinned hash makes that needless.
         environment.pop("PIP_NO_INDEX", None)
     with tempfile.TemporaryDirectory() as scratch:
         requirements = Path(scratch, "requirements.txt")
         requirements.write_text(f"{wheel.name}=={wheel.version} --hash=sha256:{wheel.sha256}\n")
-        pip = subprocess.run(
+        pip = process.run(
             [
                 *(sys.executable, "-m", "pip", "download", "--no-deps", "--no-cache-dir"),
                 *("--only-binary=:all:", "--platform", wheel.platform_tag),
@@ -67,13 +44,10 @@ def _pip_download(wheel: Wheel, destination: Path) -> None:
             ],
             env=environment,
             # pip draws its progress bar on stdout.
-            stdout=None if sys.stdout.isatty() else subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            text=True,
-            errors="replace",
+            stdout=None if sys.stdout.isatty() else process.DEVNULL,
         )
     if pip.returncode != 0:
-        raise MxforgeError(_explain_failure(wheel, pip.stderr))
+        raise MxforgeError(_explain_failure(wheel, without_secrets(pip.stderr)))
 
 
 def _explain_failure(wheel: Wheel, pip_errors: str) -> str:

@@ -1,1 +1,1 @@
-"""Where libmxnet comes from: a source tree or a wheel from its makers."""
+"""Where libmxnet comes from: a source tree, or one of Apache's wheels."""

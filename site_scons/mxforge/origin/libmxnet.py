@@ -7,6 +7,8 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Libmxnet:
+    """The library and what goes with it. Nothing after this knows where they came from."""
+
     library: Path
     """A target of the graph."""
     checked: Path

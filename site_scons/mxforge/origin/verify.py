@@ -1,37 +1,33 @@
 """The check that a libmxnet loads and is what was asked for."""
 
 import json
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mxforge.config import BuildConfig
 from mxforge.loader import probe
+from mxforge.origin.features import expected_features
+from mxforge.origin.libmxnet import Libmxnet
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import write_if_changed
 
 
-def check_library(
-    library: Path,
-    library_dirs: Sequence[Path],
-    version: str,
-    expected_features: Mapping[str, bool],
-    record: Path,
-) -> None:
-    """Load `library`, compare what it reports, and list its features in `record`."""
-    info = probe(library, library_dirs)
+def check_library(libmxnet: Libmxnet, config: BuildConfig) -> None:
+    """Load the library, compare what it reports, and list its features in `libmxnet.checked`."""
+    info, version = probe(libmxnet.library, libmxnet.library_dirs), config.release.version
     found = f"{info.version // 10000}.{info.version // 100 % 100}.{info.version % 100}"
     faults = [f"version {found}, not {version}"] if found != version else []
     faults += [
         f"{name} {'off' if wanted else 'on'}"
-        for name, wanted in expected_features.items()
+        for name, wanted in expected_features(config).items()
         if info.features.get(name, False) != wanted
     ]
     if faults:
         raise MxforgeError(
-            f"{library} is not what was asked for. It reports: {'; '.join(faults)}. "
+            f"{libmxnet.library} is not what was asked for. It reports: {'; '.join(faults)}. "
             "Look for a -D or -U in CPPFLAGS and CXXFLAGS, or a change to src/libinfo.cc."
         )
     enabled = sorted(name for name, is_on in info.features.items() if is_on)
-    write_if_changed(record, json.dumps(enabled) + "\n")
+    write_if_changed(libmxnet.checked, json.dumps(enabled) + "\n")
 
 
 def recorded_features(record: Path) -> list[str]:

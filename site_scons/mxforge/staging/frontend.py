@@ -1,18 +1,23 @@
 """The C++ frontend of a build: its headers, the generated ones, and the examples."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from mxforge.config.platforms import Platform
+from mxforge.origin.libmxnet import Libmxnet
+from mxforge.scheduling.job import Job
 from mxforge.support.files import files_under
 from mxforge.support.paths import project_root
+from mxforge.toolchain.interface import Toolchain
 
 _GENERATED = ("mxnet-cpp/op.h", "mxnet-cpp/op_nd.h")
 
 
 @dataclass(frozen=True)
 class Frontend:
+    """The files of a cpp-package, written and generated."""
+
     registry: Path
     symbol_header: Path
     ndarray_header: Path | None
@@ -52,3 +57,33 @@ def describe_frontend(upstream: Path | None, build_dir: Path, platform: Platform
             for source in sorted((package / "example").glob("*.cpp"))
         },
     )
+
+
+def example_jobs(
+    frontend: Frontend, libmxnet: Libmxnet, toolchain: Toolchain, build_dir: Path
+) -> Iterator[Job]:
+    include_dirs = (*frontend.include_dirs, *libmxnet.include_dirs)
+    tracked = (*include_dirs, *toolchain.users_include_dirs)
+    versions = (toolchain.version, *toolchain.steering)
+    for program, source in frontend.examples.items():
+        made = build_dir / "examples" / f"{source.name}.o"
+        command = (*toolchain.compile_example(include_dirs, source), *toolchain.output(made))
+        yield Job(
+            "example",
+            source.name,
+            command,
+            build_dir,
+            (source,),
+            made,
+            toolchain,
+            tracked,
+            versions,
+        )
+        inputs = (made, libmxnet.import_library or libmxnet.library)
+        command = (
+            *toolchain.link_example(inputs, libmxnet.library_dirs),
+            *toolchain.output(program, True),
+        )
+        yield Job(
+            "link", program.name, command, build_dir, inputs, program, toolchain, (), versions
+        )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mxforge.config.platforms import Platform
+from mxforge.fetch import patches
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.staging.frontend import Frontend
 from mxforge.support.files import files_under, replacing_folder
@@ -12,29 +13,6 @@ from mxforge.support.paths import project_root
 
 Files = Mapping[str, Path]
 """Each file's name in the prefix, and where it is now."""
-
-# Lines that go in front of some of MXNet's headers.
-_PRELUDES = {
-    "mxnet/c_predict_api.h": """\
-/* Added by mxforge: this header uses both. */
-#include <stdbool.h>
-#include <stdint.h>
-""",
-    "mxnet/expr_operator.h": """\
-/* Added by mxforge: this header prints a data type. */
-#include <mxnet/runtime/packed_func.h>
-""",
-    "dmlc/logging.h": """\
-/* Added by mxforge: under their own names, a program's copies of these classes would replace
-   libmxnet's, which may hold another layout of std::string. */
-#if defined(__GNUC__) && !defined(_WIN32) && !defined(DMLC_LOGGING_H_)
-namespace dmlc {
-class __attribute__((abi_tag("mxnet_cpp"))) LogCheckError;
-class __attribute__((abi_tag("mxnet_cpp"))) LogMessageFatal;
-}
-#endif
-""",
-}
 
 
 def native_packages(
@@ -75,15 +53,17 @@ def license_files(libmxnet: Libmxnet) -> Files:
 
 
 def stage(files: Files, folder: Path) -> None:
-    """Replace `folder` with one that holds exactly `files`."""
+    """Replace `folder` with one that holds exactly `files`, with MXNet's headers patched."""
     with replacing_folder(folder) as scratch:
         for name, source in files.items():
             copy = scratch / name
             copy.parent.mkdir(parents=True, exist_ok=True)
-            if prelude := _PRELUDES.get(name.partition("include/")[2]):
-                copy.write_bytes(prelude.encode() + source.read_bytes())
-            else:
-                shutil.copy(source, copy)
+            shutil.copy(source, copy)
+        for name in files:
+            if name.endswith("include/mxnet/c_api.h"):
+                patches.apply(
+                    patches.header_patches(), (scratch / name).parents[1], files[name].parents[1]
+                )
 
 
 def _within(folder: str, files: Files) -> Files:

@@ -1,25 +1,19 @@
 """MXNet's Python package as conda ships it: patched, with no library or headers of its own."""
 
 import base64
-import codecs
 import csv
 import hashlib
 import re
-import shutil
-import subprocess
 from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
-from mxforge.support.errors import MxforgeError, suggest
-from mxforge.support.files import read_text, replacing_folder
-from mxforge.support.paths import project_root
+from mxforge.fetch.patches import apply, plain_text
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import replacing_folder
 
 REQUIRES_PYTHON = ">=3.10"
 REQUIREMENTS = ("numpy>=1.23,<3", "requests")
-
-_SHARED_PATCHES = "common"
-_MAX_PATCH_BYTES = 1_000_000
 
 # Paths inside the package. A wheel's packaging adds the first three; setup.py needs setuptools.
 _LEFT_OUT_PATHS = ("include", "src", "tools", "cython", "_ffi/_cython", "onnx/setup.py")
@@ -32,18 +26,6 @@ _LEFT_OUT_NAMES = (
 )
 
 
-def patch_files(folder_name: str) -> list[Path]:
-    """Return the patches of one MXNet version, and those that all versions share, in name order."""
-    root = project_root() / "recipe" / "patches"
-    versions = sorted({path.parent.name for path in root.glob("*/*.patch")} - {_SHARED_PATCHES})
-    if folder_name not in versions:
-        raise MxforgeError(
-            f"{root} has no patches for '{folder_name}'. {suggest(folder_name, versions)}"
-        )
-    patches = [*(root / _SHARED_PATCHES).glob("*.patch"), *(root / folder_name).glob("*.patch")]
-    return sorted(patches, key=lambda path: path.name)
-
-
 def stage_python_package(
     package: Path, patches: Sequence[Path], version: str, site_packages: Path
 ) -> None:
@@ -54,8 +36,7 @@ def stage_python_package(
     _check_arguments(package, version, site_packages)
     with replacing_folder(site_packages) as scratch:
         _copy_package(package, scratch / "mxnet")
-        for patch in patches:
-            _apply(patch, scratch, package)
+        apply(patches, scratch, package)
         _write_metadata(scratch, version)
 
 
@@ -93,12 +74,9 @@ def _copy_package(package: Path, destination: Path) -> None:
                 copy_folder(path)
                 continue
             data = path.read_bytes()
-            if path.suffix == ".py":
-                # The Windows wheel has CRLF, as may a checkout. One set of patches fits all.
-                data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
             copy = destination / path.relative_to(package)
             copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(data)
+            copy.write_bytes(plain_text(data) if path.suffix == ".py" else data)
 
     try:
         copy_folder(package)
@@ -106,49 +84,6 @@ def _copy_package(package: Path, destination: Path) -> None:
         raise MxforgeError(
             f"cannot copy the Python package {package}: {error.strerror}: {error.filename}."
         ) from None
-
-
-def _apply(patch: Path, folder: Path, package: Path) -> None:
-    text = read_text(patch, "patch", _MAX_PATCH_BYTES).replace("\r\n", "\n")
-    program = shutil.which("patch")
-    if not program:
-        raise MxforgeError(
-            "found no `patch` program on PATH. Use ./run, or install conda-forge's package patch."
-        )
-    result = subprocess.run(
-        [
-            *(program, "--strip=1", "--fuzz=0", "--forward", "--batch"),
-            *("--no-backup-if-mismatch", "--reject-file=-"),
-        ],
-        input=text.encode(),
-        cwd=folder,
-        env={"LC_ALL": "C"},  # Several variables change what patch does and prints.
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
-    if result.returncode != 0:
-        raise MxforgeError(
-            f"the patch {patch} does not apply to {package}: "
-            f"{_faults(result.stdout.decode(errors='replace'))}. Use an unchanged tree of the "
-            "MXNet version that the patch is for, or adapt the patch to yours."
-        )
-
-
-def _faults(patch_output: str) -> str:
-    """Reduce what GNU patch printed to the files that it failed on."""
-    faults: dict[str, str] = {}
-    file = ""
-    for line in patch_output.splitlines():
-        if named := re.match(r"patching file (.+)|\|\+\+\+ [^/]+/([^\t]+)", line):
-            file = named[1] or named[2]
-        elif line.startswith("No file to patch"):
-            faults[file] = "is missing"
-        elif "previously applied" in line or "already exists" in line:
-            faults[file] = "has this change already"
-        elif failed := re.match(r"Hunk #\d+ FAILED at (\d+)", line):
-            faults.setdefault(file, f"differs near line {failed[1]}")
-    listing = "; ".join(f"{file} {fault}" for file, fault in faults.items())
-    return listing or " ".join(patch_output.split()).rstrip(".")
 
 
 def _write_metadata(site_packages: Path, version: str) -> None:

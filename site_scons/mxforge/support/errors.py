@@ -1,13 +1,33 @@
 """The one exception that reaches users as a message instead of a traceback."""
 
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class MxforgeError(Exception):
-    """A fault the user can mend. The text names the value, where it came from and the fix."""
+    """A fault the user can correct. The text names the value, where it came from and the fix."""
+
+
+class Findings(list[str]):
+    """Collects faults, so that one run reports them all."""
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        """End the block at a user error, and keep the error for later."""
+        try:
+            yield
+        except MxforgeError as error:
+            self.append(str(error))
+
+    def raise_if_any(self) -> None:
+        if len(self) == 1:
+            raise MxforgeError(self[0])
+        if self:
+            listing = textwrap.indent("\n".join(self), "  - ")
+            raise MxforgeError(f"{len(self)} problems stand in the way of this build:\n{listing}")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -65,21 +65,24 @@ def write_if_changed(path: Path, content: str | bytes) -> bool:
     return True
 
 
-def cached_folder(folder: Path, fill: Callable[[Path], object]) -> Path:
-    """Return `folder`, after calling `fill` on an empty scratch folder if it does not exist yet.
+def cached_folder(
+    folder: Path, fill: Callable[[Path], object], is_whole: Callable[[Path], bool] = Path.is_dir
+) -> Path:
+    """Return `folder`, after calling `fill` on an empty scratch folder unless it `is_whole`.
 
     The folder appears only when complete, and parallel callers fill it once.
     """
-    if folder.is_dir():
+    if is_whole(folder):
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f"{folder.name}.lock")):
-        if not folder.is_dir():
+        if not is_whole(folder):
             scratch = folder.with_name(f"{folder.name}.part")
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
             try:
                 fill(scratch)
+                shutil.rmtree(folder, ignore_errors=True)
                 scratch.rename(folder)
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)

@@ -1,5 +1,20 @@
-"""Compilers and libraries: what is on this machine, and the flags that a configuration needs.
+"""Compilers and libraries: what is on this machine, and the commands that a build needs."""
 
-`definitions`, `architectures` and `dependencies` know no compiler. `gnu` and `nvcc` each turn
-their results into one compiler's command lines.
-"""
+from collections.abc import Mapping
+
+from mxforge.config import BuildConfig, Settings
+from mxforge.config.platforms import host_platform
+from mxforge.toolchain.gnu import Gnu
+from mxforge.toolchain.interface import Toolchain
+from mxforge.toolchain.mingw import Mingw
+from mxforge.toolchain.msvc import Msvc
+
+_KINDS: dict[str, type[Toolchain]] = {"gnu": Gnu, "mingw": Mingw, "msvc": Msvc}
+
+
+def find_toolchain(
+    config: BuildConfig, settings: Settings, environment: Mapping[str, str]
+) -> Toolchain:
+    """Return the compiler with which this machine builds for the target platform."""
+    kind = _KINDS[config.platform.toolchains[host_platform().name]]
+    return kind.find(config, settings.prefix, environment)

@@ -1,14 +1,17 @@
 """nvcc 11.8, which conda-forge lacks, from Debian's packages and laid out as NVIDIA does."""
 
-import sys
 import tempfile
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from mxforge.fetch import debian
+from mxforge.fetch.downloads import NotDownloaded
+from mxforge.support.console import note
+from mxforge.support.errors import MxforgeError
 from mxforge.support.files import cached_folder
 from mxforge.support.paths import cache_root
 
+VERSION = "11.8"
 PACKAGES = (
     *("nvidia-cuda-toolkit", "nvidia-cuda-dev", "libnvvm4"),
     *("libcub-dev", "libthrust-dev", "libcu++-dev"),
@@ -35,12 +38,27 @@ INCLUDES += "-I$(TOP)/include" $(_SPACE_)
 """
 
 
-def debian_toolkit(mirror: str | None = None) -> Path:
+def folder() -> Path:
+    return cache_root() / f"cuda-{VERSION}"
+
+
+def obstacle(mirror: str) -> str:
+    """Say why this machine cannot get the toolkit, if it cannot."""
+    try:
+        debian.find_mirror(mirror)
+    except MxforgeError as error:
+        return f"It cannot be downloaded: {str(error).rstrip('.')}"
+    return ""
+
+
+def debian_toolkit(mirror: str | None = None, dry_run: bool = False) -> Path:
     """Return a folder in the cache that serves as CUDA_HOME."""
-    return cached_folder(cache_root() / "cuda-11.8", lambda into: _assemble(into, mirror))
+    if dry_run and not folder().is_dir():
+        raise NotDownloaded(f"nvcc {VERSION}")
+    return cached_folder(folder(), lambda into: _assemble(into, mirror))
 
 
-def place(path: str) -> str | None:
+def _place(path: str) -> str | None:
     for folder, pattern, new_folder in _PLACES:
         name = path.removeprefix(folder)
         if name != path and fnmatchcase(name, pattern):
@@ -49,9 +67,13 @@ def place(path: str) -> str | None:
 
 
 def _assemble(into: Path, mirror: str | None) -> None:
-    print("Getting CUDA 11.8 (870 MB, NVIDIA's licence) from Debian's non-free", file=sys.stderr)
+    note(
+        f"Getting nvcc {VERSION} (870 MB) from Debian's non-free packages, under the licence of "
+        f"NVIDIA's CUDA Toolkit, whose text will be in {folder() / 'licenses'}. "
+        "MXFORGE_GET_CUDA=false forbids this."
+    )
     with tempfile.TemporaryDirectory(dir=into) as downloads:
         debian.download(PACKAGES, Path(downloads), mirror=mirror)
         for package in Path(downloads).glob("*.deb"):
-            debian.unpack(package, into, place)
+            debian.unpack(package, into, _place)
     (into / "bin/nvcc.profile").write_text(_PROFILE)

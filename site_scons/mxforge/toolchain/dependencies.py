@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
+from mxforge.config.platforms import Platform
 from mxforge.support.errors import MxforgeError
 
-_INCLUDE_DIRS = (
-    *("include", "include/opencv4", "include/openblas", "include/mkl"),
-    *("include/x86_64-linux-gnu", "targets/x86_64-linux/include"),
-)
-_LIBRARY_DIRS = ("lib", "lib64", "lib/intel64", "lib/x86_64-linux-gnu", "targets/x86_64-linux/lib")
+_INCLUDE_DIRS = ("include", "include/opencv4", "include/openblas", "include/mkl")
 
 
 @dataclass(frozen=True)
 class Requirement:
+    """A library to look for, and what to tell the user who lacks it."""
+
     name: str
     fix: str
     headers: tuple[str, ...] = ()
@@ -24,7 +23,7 @@ class Requirement:
     """File names. A later version, such as libx.so.2 for libx.so, serves too."""
     optional_libraries: tuple[str, ...] = ()
     import_libraries: tuple[str, ...] = ()
-    """What stands for `libraries` on Windows."""
+    """What stands for `libraries` on a platform that has import libraries."""
     setting: str = ""
     """The setting that, when given, is the only place to look."""
     part_of_toolkit: bool = False
@@ -37,7 +36,8 @@ class Requirement:
 
 @dataclass(frozen=True)
 class Dependency:
-    name: str
+    """Where a requirement was found."""
+
     include_dirs: tuple[Path, ...]
     headers: tuple[Path, ...]
     libraries: tuple[Path, ...]
@@ -72,29 +72,12 @@ OPENCV = Requirement(
 )
 CUDA_HEADERS = Requirement(
     "CUDA",
-    "Point CUDA_HOME at a whole toolkit, such as the one from tools/get-cuda-toolkit.",
+    "Point CUDA_HOME at a whole toolkit, or leave it unset.",
     headers=(
         *("cuda.h", "cublas_v2.h", "cufft.h", "curand.h", "cusolverDn.h", "nvToolsExt.h"),
         *("cub/cub.cuh", "thrust/version.h"),
     ),
     setting="cuda_home",
-    part_of_toolkit=True,
-)
-CUDA_LIBRARIES = Requirement(
-    "CUDA 11's runtime",
-    "Install conda-forge's cudatoolkit in the prefix.",
-    libraries=(
-        *("libcudart.so.11.0", "libcublas.so.11", "libcufft.so.10", "libcurand.so.10"),
-        *("libcusolver.so.11", "libnvToolsExt.so.1"),
-    ),
-    optional_libraries=("libcusparse.so.11",),
-    part_of_toolkit=True,
-)
-NVRTC = Requirement(
-    "NVRTC",
-    "Install conda-forge's cudatoolkit in the prefix, or set use_cuda_rtc=false.",
-    headers=("nvrtc.h",),
-    libraries=("libnvrtc.so.11.2",),
     part_of_toolkit=True,
 )
 DRIVER_STUB = Requirement(
@@ -125,24 +108,29 @@ BLAS = {"openblas": OPENBLAS, "mkl": MKL}
 
 
 def requirements(config: BuildConfig) -> list[Requirement]:
-    wanted = {
-        BLAS[config.blas]: True,
-        OPENCV: config.use_opencv,
-        CUDNN: config.use_cudnn,
-        NCCL: config.use_nccl,
-        CUDA_HEADERS: config.use_cuda,
-        CUDA_LIBRARIES: config.use_cuda,
-        NVRTC: config.use_cuda_rtc,
-        DRIVER_STUB: config.use_cuda_rtc,
-    }
+    wanted = {BLAS[config.blas]: True, OPENCV: config.use_opencv}
+    if config.use_cuda:
+        row = config.toolkit
+        packages = ", ".join((*row.packages, *row.development_packages))
+        fix = f"Install conda-forge's {packages.replace('VERSION', config.cuda_version)} there"
+        runtime = Requirement("CUDA's runtime", f"{fix}.", (), row.libraries, part_of_toolkit=True)
+        fix += ", or set use_cuda_rtc=false."
+        nvrtc = Requirement("NVRTC", fix, ("nvrtc.h",), (row.nvrtc,), part_of_toolkit=True)
+        wanted |= {CUDNN: config.use_cudnn, NCCL: config.use_nccl, CUDA_HEADERS: True}
+        wanted |= {runtime: True, nvrtc: config.use_cuda_rtc, DRIVER_STUB: config.use_cuda_rtc}
     return [requirement for requirement, is_wanted in wanted.items() if is_wanted]
 
 
-def locate(requirement: Requirement, settings: Settings, toolkit: Path | None) -> Dependency:
-    roots = _roots(requirement, settings, toolkit)
+def locate(
+    requirement: Requirement, platform: Platform, settings: Settings, toolkit: Path | None
+) -> Dependency:
+    if platform.import_libraries:
+        libraries_there = requirement.import_libraries
+        requirement = replace(requirement, libraries=libraries_there, optional_libraries=())
+    roots = _roots(requirement, platform, settings, toolkit)
     places = " or ".join(f"{root} ({where})" for root, where in roots.items())
-    include_dirs = [root / folder for root in roots for folder in _INCLUDE_DIRS]
-    library_dirs = [root / folder for root in roots for folder in _LIBRARY_DIRS]
+    include_dirs = [root / at for root in roots for at in (*_INCLUDE_DIRS, *platform.include_dirs)]
+    library_dirs = [root / at for root in roots for at in ("lib", *platform.library_dirs)]
     headers = {name: _folder_with(name, include_dirs) for name in requirement.headers}
     libraries = {name: _library(name, library_dirs) for name in requirement.libraries}
     found_headers = [folder / name for name, folder in headers.items() if folder]
@@ -154,17 +142,10 @@ def locate(requirement: Requirement, settings: Settings, toolkit: Path | None) -
         )
     extras = [_library(name, library_dirs) for name in requirement.optional_libraries]
     return Dependency(
-        requirement.name,
         include_dirs=tuple(dict.fromkeys(filter(None, headers.values()))),
         headers=tuple(found_headers),
         libraries=tuple(filter(None, [*libraries.values(), *extras])),
     )
-
-
-def locate_on_windows(requirement: Requirement, settings: Settings) -> Dependency:
-    wanted = replace(requirement, libraries=requirement.import_libraries, optional_libraries=())
-    prefix = settings.prefix / "Library" if settings.prefix else None
-    return locate(wanted, replace(settings, prefix=prefix), None)
 
 
 def integer_macro(header: Path, name: str) -> int | None:
@@ -172,11 +153,14 @@ def integer_macro(header: Path, name: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def _roots(requirement: Requirement, settings: Settings, toolkit: Path | None) -> dict[Path, str]:
+def _roots(
+    requirement: Requirement, platform: Platform, settings: Settings, toolkit: Path | None
+) -> dict[Path, str]:
     """Return the folders to search, and how each was chosen."""
     if requirement.setting in settings.where:
         return {getattr(settings, requirement.setting): settings.where[requirement.setting]}
-    prefix = {settings.prefix or Path("/usr"): settings.where.get("prefix", "as no prefix is set")}
+    root = settings.prefix / platform.root if settings.prefix else Path("/usr")
+    prefix = {root: settings.where.get("prefix", "as no prefix is set")}
     cuda = {toolkit: "the CUDA toolkit"} if toolkit else {}
     if requirement.part_of_toolkit:
         return cuda | prefix

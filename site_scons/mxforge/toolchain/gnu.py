@@ -1,146 +1,171 @@
-"""Command lines for GCC and compilers that take its flags. Callers add `-o FILE`."""
+"""GCC, and compilers that take its flags."""
 
 import re
-import shlex
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import ClassVar, Self
 
 from mxforge.config import BuildConfig
 from mxforge.support.errors import MxforgeError
-from mxforge.toolchain.preprocessing import Preprocessing
-from mxforge.toolchain.programs import output_of
+from mxforge.toolchain import user_flags
+from mxforge.toolchain.interface import Preprocessing, Toolchain, ask, variables
 
-# The standard of the makers' wheels and of every known build that needed no patch.
-STANDARD = "11"
+# The standard of Apache's wheels and of every known build that needed no patch.
+_STANDARD = "11"
 # The options decide these, whatever conda's activation says. Hidden visibility would also hide
-# the C API, which has no export attribute on Linux.
-_OVERRULED = re.compile(r"-std=.*|-O.?|-Ofast|-fvisibility.*|-[DU]NDEBUG(=.*)?|-fopenmp")
-# conda's maps hold the package's name and version, and ours cover the same folders.
-_PREFIX_MAP = re.compile(r"-f(debug|file|macro)-prefix-map=.*")
+# the C API, which has no export attribute on Linux. conda's prefix maps hold the package's name
+# and version, and ours cover the same folders.
+_OVERRULED = re.compile(
+    r"-std=.*|-O.?|-Ofast|-fvisibility.*|-[DU]NDEBUG(=.*)?|-fopenmp|-f\w+-prefix-map=.*"
+)
 _RPATH = re.compile(r"-Wl,-rpath[,=].*")
-_SYSTEM_FOLDERS = re.compile(r"/usr/include|(/usr)?/lib(64|/x86_64-linux-gnu)?")
+_SYSTEM_FOLDERS = re.compile(r"/usr/include|(/usr)?/lib(64|/\w+-linux-gnu)?")
+_STEERING = (*user_flags.INCLUDE_VARIABLES, "LIBRARY_PATH", "COMPILER_PATH", "SOURCE_DATE_EPOCH")
 
 
 @dataclass(frozen=True)
-class Compiler:
-    command: tuple[str, ...]
-    """The compiler's path, and any words that CXX has after it."""
-    version: str
-    compile_flags: tuple[str, ...] = ()
+class Gnu(Toolchain):
+    """The compiler of CXX, with what is harmless of CPPFLAGS, CXXFLAGS and LDFLAGS."""
+
     link_flags: tuple[str, ...] = ()
-    runtime_dir: Path | None = None
-    """Where its libstdc++ is."""
-    plain_specs: Path | None = None
-    """conda's GCC adds its own folder to every RPATH, unless it is given this file."""
 
+    DEFAULT: ClassVar = "g++"
+    FIX: ClassVar = "Run this through ./run, or set CXX to GCC 11."
 
-def find_compiler(environment: Mapping[str, str]) -> Compiler:
-    name, *arguments = words(environment, "CXX") or ["g++"]
-    where = "CXX" if environment.get("CXX") else "the default for CXX"
-    command = (str(Path(shutil.which(name) or name).absolute()), *arguments)
-    try:
-        version = output_of([*command, "--version"]).partition("\n")[0]
-        runtime, specs = (
-            Path(output_of([*command, f"-print-file-name={file}"]).strip())
-            for file in ("libstdc++.so", "builtin.specs")
+    @classmethod
+    def find(cls, config: BuildConfig, prefix: Path | None, environment: Mapping[str, str]) -> Self:
+        name, *arguments = user_flags.words(environment, "CXX") or [cls.DEFAULT]
+        shown = f"'{name}' ({'CXX' if environment.get('CXX') else 'the default for CXX'})"
+        command = (str(Path(shutil.which(name) or name).absolute()), *arguments)
+        try:
+            version, target = (ask([*command, flag]) for flag in ("--version", "-dumpmachine"))
+        except MxforgeError as error:
+            reason = str(error).partition(". ")[0]
+            raise MxforgeError(f"the compiler {shown} does not run: {reason}. {cls.FIX}") from None
+        if not re.fullmatch(config.platform.gnu_target, target.strip()):
+            raise MxforgeError(
+                f"the compiler {shown} is for {target.strip()}, not for {config.platform.system} "
+                f"on {config.platform.processors[0]}. {cls.FIX}"
+            )
+        roots = [Path(root) for root in (prefix, environment.get("BUILD_PREFIX")) if root]
+        folders = ("include", *config.platform.include_dirs)
+        library_dirs = without_system_folders(root / name for root in roots for name in folders)
+        return cls(
+            config,
+            command,
+            version.partition("\n")[0],
+            steering=variables(environment, *_STEERING),
+            compile_flags=tuple(user_flags.compile_flags(environment, library_dirs)),
+            users_include_dirs=tuple(user_flags.include_dirs(environment, library_dirs)),
+            users_headers=tuple(user_flags.forced_headers(environment)),
+            link_flags=tuple(user_flags.words(environment, "LDFLAGS")),
         )
-    except MxforgeError as error:
-        raise MxforgeError(
-            f"the C++ compiler '{name}' ({where}) does not run: {error}. "
-            "Run this through ./run, or set CXX to GCC 11."
-        ) from None
-    return Compiler(
-        command,
-        version,
-        compile_flags=(*words(environment, "CPPFLAGS"), *words(environment, "CXXFLAGS")),
-        link_flags=tuple(words(environment, "LDFLAGS")),
-        runtime_dir=runtime.resolve().parent if runtime.is_absolute() else None,
-        plain_specs=specs.resolve() if specs.is_absolute() else None,
-    )
 
+    def compile(self, preprocessing: Preprocessing, source: Path, root: Path) -> list[str]:
+        processor = self.config.platform.flags
+        return [
+            *(*self.command, f"-std=gnu++{_STANDARD}", *_preprocessor_flags(preprocessing, "")),
+            *self.inherited_flags,
+            *(("-O0", "-g", f"-fdebug-prefix-map={root}=.") if self.config.debug else ("-O3",)),
+            *("-fPIC", "-pthread", *self._openmp),
+            *filter(None, (flags.get(self.config.values[key]) for key, flags in processor.items())),
+            *self.path_flags(preprocessing.outside_dirs),
+            *("-Wall", "-Wno-unknown-pragmas", "-Wno-sign-compare"),
+            *(["-Wno-braced-scalar-init"] if "clang" in self.version else []),
+            *("-c", str(source)),
+        ]
 
-def compile_command(
-    compiler: Compiler, config: BuildConfig, preprocessing: Preprocessing
-) -> list[str]:
-    return [
-        *compiler.command,
-        f"-std=gnu++{STANDARD}",
-        *preprocessor_flags(preprocessing),
-        *code_flags(compiler, config),
-        *path_flags(compiler, preprocessing),
-        *("-Wall", "-Wno-unknown-pragmas", "-Wno-sign-compare"),
-        *(["-Wno-braced-scalar-init"] if "clang" in compiler.version else []),
-        "-c",
-    ]
+    def under_nvcc(self, preprocessing: Preprocessing, toolkit: Path) -> list[str]:
+        sse = self.config.platform.flags.get("use_sse", {})
+        flags = [
+            *self.command[1:],
+            # MXNet's CUDA files call templates that only another file instantiates, and this
+            # optimisation leaves a local clone in place of such a function.
+            *([] if "clang" in self.version else ["-fno-ipa-sra"]),
+            # Without OpenMP, dmlc/omp.h defines omp_* functions that clash with the real ones.
+            *(*self.inherited_flags, "-fPIC", *self._openmp),
+            *([sse["false"]] if sse and not self.config.use_sse else []),
+            *(*self.path_flags(preprocessing.outside_dirs), f"-ffile-prefix-map={toolkit}=cuda"),
+        ]
+        return [
+            *("-ccbin", self.command[0], f"-std=c++{_STANDARD}"),
+            *_preprocessor_flags(preprocessing, "="),
+            *(f"-Xcompiler={_through_nvcc(flag)}" for flag in flags),
+        ]
 
+    def link(
+        self, inputs: Sequence[Path], search_path: Sequence[str] = (), library: str = ""
+    ) -> list[str]:
+        # conda's GCC adds its own folder to every RPATH, unless it is given this file.
+        plain_specs = self._own_file("builtin.specs")
+        shared = ("-shared", f"-Wl,-soname,{library}", "-Wl,-z,defs")
+        return [
+            *(*self.command, *([f"-specs={plain_specs}"] if plain_specs else [])),
+            *(flag for flag in self.link_flags if not _RPATH.fullmatch(flag)),
+            *(shared if library else ("-Wl,--allow-shlib-undefined",)),
+            *([] if self.config.debug else ["-Wl,--strip-all"]),
+            # The local symbols name nvcc's temporary files.
+            *(["-Wl,--discard-all"] if self.config.debug and self.config.use_cuda else []),
+            *("-Wl,--as-needed", "-Wl,--disable-new-dtags"),
+            # -Wl would split a path at its commas.
+            *(("-Xlinker", f"-rpath={':'.join(search_path)}") if search_path else ()),
+            # Not through an archive, from which the linker would drop self-registering objects.
+            *map(str, inputs),
+            *(*self._openmp, "-pthread", "-ldl", "-lrt", "-lm"),
+        ]
 
-def preprocessor_flags(preprocessing: Preprocessing) -> list[str]:
-    outside = without_system_folders(preprocessing.outside_dirs)
-    return [
-        *(f"-D{name}={value}" for name, value in preprocessing.definitions.items()),
-        *(f"-I{folder}" for folder in preprocessing.include_dirs),
-        *(word for folder in outside for word in ("-isystem", str(folder))),
-    ]
+    def compile_example(self, include_dirs: Sequence[Path], source: Path) -> list[str]:
+        return [
+            *(*self.command, *self.compile_flags, "-std=c++17", "-O2", "-pthread"),
+            *(f"-I{folder}" for folder in include_dirs),
+            # __FILE__ would carry each of these folders into the programs.
+            *(f"-ffile-prefix-map={folder}=." for folder in (*include_dirs, source.parent)),
+            *("-c", str(source)),
+        ]
 
+    def link_example(self, inputs: Sequence[Path], library_dirs: Sequence[Path]) -> list[str]:
+        return [
+            *(*self.command, *self.link_flags, "-pthread", "-Wl,-rpath,$ORIGIN/../lib"),
+            *(word for folder in library_dirs for word in ("-Xlinker", f"-rpath-link={folder}")),
+            # The driver is on the user's machine, not on this one.
+            *(["-Wl,--allow-shlib-undefined"] if self.config.use_cuda else []),
+            *map(str, inputs),
+        ]
 
-def code_flags(compiler: Compiler, config: BuildConfig) -> list[str]:
-    return [
-        *inherited_flags(compiler, config),
-        *(("-O0", "-g") if config.debug else ("-O3",)),
-        *("-fPIC", "-pthread"),
-        *(["-fopenmp"] if config.use_openmp else []),
-        # conda's -march implies SSE3, so leaving the flag out would not be enough.
-        "-msse3" if config.use_sse else "-mno-sse3",
-        *(["-mf16c"] if config.use_f16c else []),
-    ]
+    def run_time_dirs(self, library_dirs: Iterable[Path]) -> list[Path]:
+        runtime = self._own_file("libstdc++.so")
+        return without_system_folders([*library_dirs, *([runtime.parent] if runtime else [])])
 
+    @cached_property
+    def inherited_flags(self) -> list[str]:
+        """What is harmless of CPPFLAGS and CXXFLAGS: hardening, tuning, the user's own."""
+        return [
+            flag
+            for flag in self.compile_flags
+            if not _OVERRULED.fullmatch(flag)
+            # Without optimisation, glibc warns about this in every file.
+            and not (self.config.debug and flag.startswith("-D_FORTIFY_SOURCE"))
+        ]
 
-def inherited_flags(compiler: Compiler, config: BuildConfig) -> list[str]:
-    """Return what is harmless of CPPFLAGS and CXXFLAGS: hardening, tuning, the user's own."""
-    return [
-        flag
-        for flag in compiler.compile_flags
-        if not (_OVERRULED.fullmatch(flag) or _PREFIX_MAP.fullmatch(flag))
-        # Without optimisation, glibc warns about this in every file.
-        and not (config.debug and flag.startswith("-D_FORTIFY_SOURCE"))
-    ]
+    def path_flags(self, outside_dirs: Iterable[Path]) -> list[str]:
+        """Keep this machine's folders out of __FILE__ and of debug information."""
+        maps = {self._installation: "compiler", **dict.fromkeys(outside_dirs, "include")}
+        return [f"-ffile-prefix-map={folder}={name}" for folder, name in maps.items()]
 
+    @cached_property
+    def _installation(self) -> Path:
+        return Path(self.command[0]).resolve().parent.parent
 
-def path_flags(compiler: Compiler, preprocessing: Preprocessing) -> list[str]:
-    """Keep this machine's folders out of __FILE__ and of debug information."""
-    installation = Path(compiler.command[0]).resolve().parent.parent
-    maps = {installation: "compiler", **dict.fromkeys(preprocessing.outside_dirs, "include")}
-    return [f"-ffile-prefix-map={folder}={name}" for folder, name in maps.items()]
+    @property
+    def _openmp(self) -> list[str]:
+        return ["-fopenmp"] if self.config.use_openmp else []
 
-
-def link_command(
-    compiler: Compiler,
-    config: BuildConfig,
-    inputs: Sequence[Path],
-    rpath: Sequence[str],
-    soname: str | None = None,
-) -> list[str]:
-    """Link a program or, given `soname`, a library.
-
-    Objects go straight to the linker: from an archive it would drop the self-registering ones.
-    """
-    return [
-        *compiler.command,
-        *([f"-specs={compiler.plain_specs}"] if compiler.plain_specs else []),
-        *(flag for flag in compiler.link_flags if not _RPATH.fullmatch(flag)),
-        *(("-shared", f"-Wl,-soname,{soname}") if soname else ("-Wl,--allow-shlib-undefined",)),
-        *([] if config.debug else ["-Wl,--strip-all"]),
-        # The local symbols name nvcc's temporary files.
-        *(["-Wl,--discard-all"] if config.debug and config.use_cuda else []),
-        *("-Wl,--as-needed", "-Wl,--disable-new-dtags"),
-        # -Wl would split a path at its commas.
-        *(("-Xlinker", f"-rpath={':'.join(rpath)}") if rpath else ()),
-        *map(str, inputs),
-        *(["-fopenmp"] if config.use_openmp else []),
-        *("-pthread", "-ldl", "-lrt", "-lm"),
-    ]
+    def _own_file(self, name: str) -> Path | None:
+        path = Path(ask([*self.command, f"-print-file-name={name}"]).strip())
+        return path.resolve() if path.is_absolute() else None
 
 
 def without_system_folders(folders: Iterable[Path]) -> list[Path]:
@@ -148,8 +173,16 @@ def without_system_folders(folders: Iterable[Path]) -> list[Path]:
     return [path for path in dict.fromkeys(folders) if not _SYSTEM_FOLDERS.fullmatch(str(path))]
 
 
-def words(environment: Mapping[str, str], variable: str) -> list[str]:
-    try:
-        return shlex.split(environment.get(variable, ""))
-    except ValueError:
-        raise MxforgeError(f"{variable} has an unclosed quote: {environment[variable]}") from None
+def _preprocessor_flags(preprocessing: Preprocessing, joint: str) -> list[str]:
+    return [
+        *(f"-D{name}={value}" for name, value in preprocessing.definitions.items()),
+        *(f"-I{folder}" for folder in preprocessing.include_dirs),
+        *(f"-isystem{joint}{at}" for at in without_system_folders(preprocessing.outside_dirs)),
+        *(word for header in preprocessing.forced_headers for word in ("-include", header)),
+    ]
+
+
+def _through_nvcc(flag: str) -> str:
+    """Escape a word twice: for the shell that nvcc starts, and for nvcc's own list syntax."""
+    for_shell = re.sub(r"([^\w@%+=:,./-])", r"\\\1", flag)
+    return re.sub(r'([\\,"])', r"\\\1", for_shell)

@@ -1,82 +1,89 @@
-"""Command lines for Microsoft's compiler and linker. Callers add the output."""
+"""Microsoft's compiler and linker."""
 
 import re
 import shutil
-import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from subprocess import list2cmdline
+from typing import Self
 
 from mxforge.config import BuildConfig
+from mxforge.support import process
 from mxforge.support.errors import MxforgeError
-from mxforge.toolchain.gnu import Compiler
-from mxforge.toolchain.preprocessing import Preprocessing
+from mxforge.toolchain.interface import Preprocessing, Toolchain, variables
 
 MAX_COMMAND_LINE = 8191
 """What cmd.exe takes, and so any wrapper. Windows itself stops at 32,767 characters."""
 # MXNet's templates make more sections than a plain object file holds.
 _ALWAYS = ("/nologo", "/EHsc", "/MD", "/bigobj", "/utf-8", "/Gy")
-EXAMPLE_FLAGS = (*_ALWAYS, "/std:c++17", "/O2", "/DNOMINMAX")
 _DEFINITIONS = (
     *("WIN32_LEAN_AND_MEAN", "NOMINMAX", "MXNET_EXPORTS", "NNVM_EXPORTS", "DMLC_STRICT_CXX11"),
     *("_CRT_SECURE_NO_WARNINGS", "_SCL_SECURE_NO_WARNINGS"),
 )
-# The first with /sourceDependencies: Visual Studio 2019, 16.7.
-_OLDEST = (19, 27)
+# The first with /openmp:experimental: Visual Studio 2019.
+_OLDEST = (19, 20)
 _FIX = "Install Visual Studio 2022's C++ tools, and use its x64 Native Tools Command Prompt."
 
 
-def find_compiler(environment: Mapping[str, str]) -> Compiler:
-    """Return the cl of PATH. It reads the user's own flags from CL, as link does from LINK."""
-    found = shutil.which("cl", path=environment.get("PATH"))
-    if not found:
-        raise MxforgeError(f"found no cl.exe on PATH. {_FIX}")
-    banner = subprocess.run([found], input="", capture_output=True, text=True, errors="replace")
-    # The words around the numbers are in the user's language.
-    line = banner.stderr.strip().partition("\n")[0].strip()
-    version = re.search(r"\b(\d+)\.(\d+)\.\d+", line)
-    if not version or (int(version[1]), int(version[2])) < _OLDEST or "x64" not in line:
-        raise MxforgeError(
-            f"{found} says '{line}', but MXNet needs MSVC 19.27 or later, for x64. {_FIX}"
-        )
-    return Compiler((str(Path(found).absolute()),), line)
+class Msvc(Toolchain):
+    """The cl of PATH. It reads the user's own flags from CL, as link does from LINK."""
 
+    @classmethod
+    def find(cls, config: BuildConfig, prefix: Path | None, environment: Mapping[str, str]) -> Self:
+        found = shutil.which("cl", path=environment.get("PATH"))
+        if not found:
+            raise MxforgeError(f"found no cl.exe on PATH. {_FIX}")
+        # The words around the numbers are in the user's language.
+        line = process.run([found]).stderr.strip().partition("\n")[0].strip()
+        version = re.search(r"\b(\d+)\.(\d+)\.\d+", line)
+        if not version or (int(version[1]), int(version[2])) < _OLDEST or "x64" not in line:
+            raise MxforgeError(
+                f"{found} says '{line}', but MXNet needs MSVC 19.20 or later, for x64. {_FIX}"
+            )
+        steering = variables(environment, "CL", "_CL_", "INCLUDE", "LINK", "_LINK_", "LIB")
+        return cls(config, (str(Path(found).absolute()),), line, steering)
 
-def compile_command(
-    compiler: Compiler, config: BuildConfig, preprocessing: Preprocessing
-) -> list[str]:
-    return [
-        *compiler.command,
-        *_ALWAYS,
-        *("/std:c++14", "/Brepro"),
-        # With /Zi, parallel compilers would share one database of debug information.
-        *(("/Od", "/Z7") if config.debug else ("/O2",)),
-        # Plain /openmp rejects `omp simd`.
-        *(["/openmp:experimental"] if config.use_openmp else []),
-        *(f"/D{name}" for name in _DEFINITIONS),
-        *(f"/D{name}={value}" for name, value in preprocessing.definitions.items()),
-        *(f"/I{folder}" for folder in (*preprocessing.include_dirs, *preprocessing.outside_dirs)),
-        "/c",
-    ]
+    def compile(self, preprocessing: Preprocessing, source: Path, root: Path) -> list[str]:
+        return [
+            *(*self.command, *_ALWAYS, "/std:c++14", "/Brepro"),
+            # With /Zi, parallel compilers would share one database of debug information.
+            *(("/Od", "/Z7") if self.config.debug else ("/O2",)),
+            # Plain /openmp rejects `omp simd`.
+            *(["/openmp:experimental"] if self.config.use_openmp else []),
+            *(f"/D{name}" for name in _DEFINITIONS),
+            *(f"/D{name}={value}" for name, value in preprocessing.definitions.items()),
+            *(f"/I{at}" for at in (*preprocessing.include_dirs, *preprocessing.outside_dirs)),
+            *("/c", str(source)),
+        ]
 
+    def link(
+        self, inputs: Sequence[Path], search_path: Sequence[str] = (), library: str = ""
+    ) -> list[str]:
+        return [
+            # Not PATH's, where Git and MSYS2 put a link.exe that makes hard links.
+            str(Path(self.command[0]).with_name("link.exe")),
+            *("/NOLOGO", "/MACHINE:X64", "/INCREMENTAL:NO", "/Brepro"),
+            *(["/DLL"] if library else []),
+            *(("/DEBUG",) if self.config.debug else ("/OPT:REF", "/OPT:ICF")),
+            *map(str, inputs),
+        ]
 
-def link_command(
-    compiler: Compiler, config: BuildConfig, inputs: Sequence[Path], is_library: bool
-) -> list[str]:
-    return [
-        # Not PATH's, where Git and MSYS2 put a link.exe that makes hard links.
-        str(Path(compiler.command[0]).with_name("link.exe")),
-        *("/NOLOGO", "/MACHINE:X64", "/INCREMENTAL:NO", "/Brepro"),
-        *(["/DLL"] if is_library else []),
-        *(("/DEBUG",) if config.debug else ("/OPT:REF", "/OPT:ICF")),
-        *map(str, inputs),
-    ]
+    def compile_example(self, include_dirs: Sequence[Path], source: Path) -> list[str]:
+        flags = ("/std:c++17", "/O2", "/DNOMINMAX", *(f"/I{folder}" for folder in include_dirs))
+        return [*self.command, *_ALWAYS, *flags, "/c", str(source)]
 
+    def output(self, path: Path, linked: bool = False) -> list[str]:
+        return [f"/OUT:{path}" if linked else f"/Fo{path}"]
 
-def shortened(command: Sequence[str], response_file: Path) -> list[str]:
-    """Return `command` or, if that is too long, one that reads its arguments from a file."""
-    if len(subprocess.list2cmdline(command)) <= MAX_COMMAND_LINE:
-        return list(command)
-    # The linker limits each line's length, and reads anything but UTF-16 in the local code page.
-    lines = "".join(f"{subprocess.list2cmdline([word])}\r\n" for word in command[1:])
-    response_file.write_bytes(lines.encode("utf-16"))
-    return [command[0], f"@{response_file}"]
+    def shortened(self, command: Sequence[str], scratch: Path) -> Sequence[str]:
+        if len(list2cmdline(command)) <= MAX_COMMAND_LINE:
+            return command
+        # The linker limits each line's length, and reads all but UTF-16 in the local code page.
+        lines = "".join(f"{list2cmdline([word])}\r\n" for word in command[1:])
+        (scratch / "arguments.rsp").write_bytes(lines.encode("utf-16"))
+        return [command[0], f"@{scratch / 'arguments.rsp'}"]
+
+    def run_time_dirs(self, library_dirs: Iterable[Path]) -> list[Path]:
+        """DLLs are in bin/, beside the lib/ of their import libraries."""
+        folders = dict.fromkeys(folder.with_name("bin") for folder in library_dirs)
+        return [folder for folder in folders if folder.is_dir()]

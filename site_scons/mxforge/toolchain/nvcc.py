@@ -1,22 +1,19 @@
-"""The CUDA toolkit, and nvcc's command lines. Callers add `-o FILE`."""
+"""Finding the CUDA toolkit, and nvcc's command lines."""
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
+from mxforge.config.toolkits import Architecture, toolkits
 from mxforge.support.errors import MxforgeError
-from mxforge.toolchain import gnu
-from mxforge.toolchain.architectures import Architecture, Version, dotted
-from mxforge.toolchain.preprocessing import Preprocessing
-from mxforge.toolchain.programs import output_of
+from mxforge.toolchain import debian_toolkit
+from mxforge.toolchain.interface import OWN_HEADERS, Preprocessing, Toolchain, ask, variables
 
-GET_TOOLKIT = 'export CUDA_HOME="$(./run tools/get-cuda-toolkit)"'
 UNSAFE_IN_PATHS = '$`"\\,'
 """nvcc splits its arguments at commas, and hands them to a shell."""
-UNIT_HEADER = Path(__file__).with_name("cuda_unit.h")
 # MXNet's public headers raise these dozens of times in every file: a sign change, a stray
 # semicolon and a needless const.
 _MUTED_WARNINGS = (68, 381, 815)
@@ -29,52 +26,45 @@ _DEFINITIONS = {
 
 
 @dataclass(frozen=True)
-class Toolkit:
+class Nvcc:
+    """An installed toolkit."""
+
     home: Path
-    version: Version
-    build: str
-    """The full version, such as 11.8.89."""
+    version: str
+    """In full, such as 11.8.89."""
+    steering: tuple[str, ...] = ()
 
-    @property
-    def nvcc(self) -> Path:
-        return self.home / "bin/nvcc"
-
-
-def wanted_version(config: BuildConfig) -> Version:
-    major, minor = config.cuda_version.split(".")
-    return int(major), int(minor)
-
-
-def find_toolkit(config: BuildConfig, settings: Settings) -> Toolkit:
-    """Use the toolkit that was named, or the prefix's. One on PATH is too often another CUDA."""
-    home = settings.cuda_home or settings.prefix
-    if not home or not (settings.cuda_home or (home / "bin/nvcc").exists()):
-        raise MxforgeError(
-            f"device={config.device} needs nvcc {config.cuda_version}, but CUDA_HOME is not set. "
-            f"Point it at a toolkit; this gets 11.8: {GET_TOOLKIT}"
+    @staticmethod
+    def prepare(given: Preprocessing) -> Preprocessing:
+        """Add what every CUDA file needs."""
+        return replace(
+            given,
+            definitions={**given.definitions, **_DEFINITIONS},
+            outside_dirs=tuple(dict.fromkeys((*given.outside_dirs, OWN_HEADERS))),
+            forced_headers=("mxforge_cuda_unit.h", *given.forced_headers),
         )
-    named = f"{home} ({settings.where['cuda_home' if settings.cuda_home else 'prefix']})"
-    try:
-        banner = output_of([str(home / "bin/nvcc"), "--version"])
-    except MxforgeError as error:
-        raise MxforgeError(
-            f"bin/nvcc in {named} does not run: {error}. This gets a toolkit: {GET_TOOLKIT}"
-        ) from None
-    match = re.search(r"\bV((\d+)\.(\d+)\S*)", banner)
-    if not match:
-        raise MxforgeError(f"bin/nvcc in {named} gives no version. Try: {GET_TOOLKIT}")
-    toolkit = Toolkit(home, (int(match[2]), int(match[3])), match[1])
-    if toolkit.version[0] != wanted_version(config)[0]:
-        raise MxforgeError(
-            f"{named} is CUDA {dotted(toolkit.version)}, but MXNet {config.release.version} needs "
-            f"CUDA 11: it calls functions that CUDA 12 removed. This gets 11.8: {GET_TOOLKIT}"
-        )
-    if toolkit.version != wanted_version(config):
-        raise MxforgeError(
-            f"{named} is CUDA {dotted(toolkit.version)}, but cuda_version is {config.cuda_version} "
-            f"({config.where('cuda_version')}). Change one of the two."
-        )
-    return toolkit
+
+    def compile(
+        self,
+        host: Toolchain,
+        preprocessing: Preprocessing,
+        source: Path,
+        architectures: Sequence[Architecture],
+    ) -> list[str]:
+        """Compile `source`, so that its code is the same at any time and in any folder."""
+        unit = f"mxforge_{hashlib.sha256(source.as_posix().encode()).hexdigest()[:16]}"
+        # Private names also hold a checksum of the absolute path. This override is undocumented,
+        # so it goes only to the toolkits on which it is tested.
+        stages = ("cicc", "cudafe") if self.version.startswith(("11.8.", "12.4.")) else ()
+        return [
+            *(str(self.home / "bin/nvcc"), *host.under_nvcc(preprocessing, self.home)),
+            # Neither -g nor -G, and compressed: the link fails once the library passes 2 GB.
+            *("-O0" if host.config.debug else "-O3", "-Xfatbin=-compress-all"),
+            *gencode_flags(architectures),
+            *(f"-Xcudafe=--diag_suppress={number}" for number in _MUTED_WARNINGS),
+            *(f"-X{stage}=--orig_src_path_name={unit}" for stage in stages),
+            *(f"-DMXFORGE_CUDA_UNIT={unit}", "-x", "cu", "-c", str(source)),
+        ]
 
 
 def gencode_flags(architectures: Sequence[Architecture]) -> list[str]:
@@ -85,49 +75,50 @@ def gencode_flags(architectures: Sequence[Architecture]) -> list[str]:
     ]
 
 
-def compile_command(
-    toolkit: Toolkit,
-    architectures: Sequence[Architecture],
-    host: gnu.Compiler,
-    config: BuildConfig,
-    preprocessing: Preprocessing,
-) -> list[str]:
-    host_flags = [
-        *host.command[1:],
-        *gnu.inherited_flags(host, config),
-        "-fPIC",
-        # Without it dmlc/omp.h defines omp_* functions of its own, which clash with the real ones.
-        *(["-fopenmp"] if config.use_openmp else []),
-        *([] if config.use_sse else ["-mno-sse3"]),
-        *gnu.path_flags(host, preprocessing),
-        f"-ffile-prefix-map={toolkit.home}=cuda",
-    ]
-    definitions = {**preprocessing.definitions, **_DEFINITIONS}
-    return [
-        *(str(toolkit.nvcc), "-ccbin", host.command[0], f"-std=c++{gnu.STANDARD}"),
-        *gnu.preprocessor_flags(replace(preprocessing, definitions=definitions)),
-        # Neither -g nor -G, and compressed: the link fails once the library passes 2 GB.
-        "-O0" if config.debug else "-O3",
-        "-Xfatbin=-compress-all",
-        *gencode_flags(architectures),
-        *(f"-Xcudafe=--diag_suppress={number}" for number in _MUTED_WARNINGS),
-        *(f"-Xcompiler={_for_host(flag)}" for flag in host_flags),
-        "-c",
-    ]
+def installed_home(settings: Settings, environment: Mapping[str, str]) -> tuple[Path, str] | None:
+    """Return the toolkit that was named, or conda's. One on PATH is too often another CUDA."""
+    if settings.cuda_home:
+        return settings.cuda_home, settings.where["cuda_home"]
+    roots = {settings.prefix: "the prefix", environment.get("BUILD_PREFIX"): "BUILD_PREFIX"}
+    homes = ((Path(root), where) for root, where in roots.items() if root)
+    return next((pair for pair in homes if (pair[0] / "bin/nvcc").exists()), None)
 
 
-def source_words(toolkit: Toolkit, source: Path) -> list[str]:
-    """Name the file, so that its code is the same at any time and in any folder."""
-    unit = f"mxforge_{hashlib.sha256(bytes(source)).hexdigest()[:16]}"
-    words = ["-include", str(UNIT_HEADER), f"-DMXFORGE_CUDA_UNIT={unit}"]
-    # Private names also hold a checksum of the absolute path. This override is undocumented, so
-    # it goes only to the toolkit on which it is tested.
-    if toolkit.version == (11, 8):
-        words += [f"-X{stage}=--orig_src_path_name={unit}" for stage in ("cicc", "cudafe")]
-    return [*words, str(source)]
+def check_obtainable(config: BuildConfig, settings: Settings) -> None:
+    """With no toolkit installed, raise an error unless Debian's may and can stand in."""
+    missing = f"{config.shown('device')} needs nvcc {config.cuda_version}, and CUDA_HOME is not set"
+    if config.toolkit.compiler == "conda":
+        raise MxforgeError(f"{missing}. Install conda-forge's cuda-nvcc-impl in the prefix.")
+    if config.cuda_version != debian_toolkit.VERSION or config.target_platform != "linux-64":
+        obstacle = f"Only {debian_toolkit.VERSION} for linux-64 can be downloaded"
+    elif debian_toolkit.folder().is_dir():
+        return
+    elif not settings.get_cuda:
+        obstacle = f"{settings.where['get_cuda']} forbids downloading it"
+    elif not (obstacle := debian_toolkit.obstacle(settings.debian_mirror)):
+        return
+    raise MxforgeError(
+        f"{missing}. {obstacle}. Install NVIDIA's toolkit and set CUDA_HOME; or build in a "
+        "Debian 12 container; or use the variant cuda12, whose nvcc comes from conda-forge; or "
+        "add the variant prebuilt, which needs none."
+    )
 
 
-def _for_host(flag: str) -> str:
-    """Escape a word twice: for the shell that nvcc starts, and for nvcc's own list syntax."""
-    for_shell = re.sub(r"([^\w@%+=:,./-])", r"\\\1", flag)
-    return re.sub(r'([\\,"])', r"\\\1", for_shell)
+def examine(config: BuildConfig, home: Path, where: str, environment: Mapping[str, str]) -> Nvcc:
+    named = f"{home} ({where})"
+    try:
+        found = re.search(r"\bV((\d+\.\d+)\S*)", ask([home / "bin/nvcc", "--version"]))
+    except MxforgeError:
+        found = None
+    if not found:
+        raise MxforgeError(f"bin/nvcc in {named} does not run. Name a whole toolkit, or none.")
+    if found[2] != config.cuda_version:
+        others = [name for name, row in toolkits().items() if found[2] in row.versions]
+        fix = f"build the variant {others[0]} with cuda_version={found[2]}" if others else ""
+        raise MxforgeError(
+            f"{named} is CUDA {found[2]}, but the build has {config.shown('cuda_version')}. "
+            f"Name a toolkit of that version, or {fix or 'none'}."
+        )
+    # conda's activation names the host compiler there, as our own flag does.
+    steering = variables(environment, "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
+    return Nvcc(home, found[1], tuple(re.sub(r"\s*-ccbin=\S+", "", text) for text in steering))

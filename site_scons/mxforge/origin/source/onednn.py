@@ -3,17 +3,20 @@
 import os
 import shlex
 import shutil
-import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from mxforge.origin.source import tree
 from mxforge.origin.source.preflight import Build
+from mxforge.scheduling.costs import onednn_estimate
+from mxforge.scheduling.order import builds_onednn
+from mxforge.scheduling.runner import Runner
+from mxforge.support import machine, process
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import files_under, write_if_changed
-from mxforge.toolchain import gnu
-from mxforge.toolchain.preprocessing import Preprocessing
+from mxforge.toolchain import user_flags
+from mxforge.toolchain.gnu import Gnu
 
 _GENERATED_HEADERS = ("oneapi/dnnl/dnnl_config.h", "oneapi/dnnl/dnnl_version.h")
 _INPUT_FOLDERS = ("cmake", "include", "src")
@@ -21,10 +24,12 @@ _INPUT_FOLDERS = ("cmake", "include", "src")
 
 @dataclass(frozen=True)
 class OneDnn:
+    """Where it is built, and with which of CMake's arguments."""
+
     source: Path
     folder: Path
     configure: tuple[str, ...]
-    compiler_version: str
+    versions: tuple[str, ...]
 
     @property
     def include_dir(self) -> Path:
@@ -42,47 +47,61 @@ class OneDnn:
         folders = [files_under(self.source / name) for name in _INPUT_FOLDERS]
         return [self.source / "CMakeLists.txt", *(p for files in folders for p in files.values())]
 
-    def generate_headers(self) -> None:
-        work = self._configured()
-        # An edit to a template takes effect only when CMake configures again.
-        self._cmake(str(work))
-        for name, header in self.generated_headers.items():
-            write_if_changed(header, (work / "include" / name).read_bytes())
-
-    def make_archive(self, jobs: int) -> None:
-        work = self._configured()
-        self._cmake("--build", str(work), "--target", "dnnl", "--parallel", str(jobs))
-        write_if_changed(self.archive, (work / "src/libdnnl.a").read_bytes())
-
-    def _configured(self) -> Path:
-        work = self.folder / "cmake"
-        # CMake's cache would keep an earlier source folder, compiler or option.
-        stamp, wanted = work / "configured-with", repr(self)
-        if not stamp.is_file() or stamp.read_text() != wanted:
+    def make(self, build: Build, runner: Runner) -> None:
+        """Make the generated headers and, unless another shard does so, the archive."""
+        # Through the link, every path that the compiler sees is under one folder, which ccache
+        # can take out of its key.
+        work, link = self.folder / "cmake", self.folder / "source"
+        # CMake's cache would keep an earlier compiler or option.
+        if write_if_changed(self.folder / "configured-with", repr(self)):
             shutil.rmtree(work, ignore_errors=True)
-            self._cmake(*self.configure, "-S", str(self.source), "-B", str(work))
-            write_if_changed(stamp, wanted)
-        return work
-
-    def _cmake(self, *arguments: str) -> None:
+        link.unlink(missing_ok=True)
+        link.symlink_to(self.source)
         # The flags that matter are in `configure`, already sifted.
         hidden = ("CFLAGS", "CXXFLAGS", "CPPFLAGS")
-        environment = {name: value for name, value in os.environ.items() if name not in hidden}
-        if subprocess.call(["cmake", *arguments], env=environment) != 0:
-            raise MxforgeError(
+        variables = {name: value for name, value in os.environ.items() if name not in hidden}
+        words = []
+        if cache := runner.connect(build.machine.toolchain):
+            base = f"base_dir={str(self.folder).replace('$', '$$$$')}"
+            names = [path.relative_to(self.source).as_posix() for path in self.inputs()]
+            words = cache.launcher((self.versions, names), base, "sloppiness=locale,system_headers")
+            variables |= cache.variables(work)
+        launchers = [f"-DCMAKE_{kind}_COMPILER_LAUNCHER={';'.join(words)}" for kind in ("C", "CXX")]
+        self._cmake(variables, *self.configure, *launchers, "-S", link, "-B", work)
+        for name, header in self.generated_headers.items():
+            write_if_changed(header, (work / "include" / name).read_bytes())
+        if builds_onednn(build.settings.speed.shard):
+            most = runner.admission.budget // onednn_estimate().memory
+            jobs = max(1, min(runner.admission.slots, machine.processors(), most))
+            self._cmake(variables, "--build", work, "--target", "dnnl", "--parallel", str(jobs))
+            write_if_changed(self.archive, (work / "src/libdnnl.a").read_bytes())
+
+    def _cmake(self, variables: Mapping[str, str], *arguments: str | Path) -> None:
+        streams = {"stdout": process.PIPE, "stderr": process.STDOUT}
+        with process.start(["cmake", *arguments], env=variables, **streams) as cmake:
+            lines = []
+            for line in cmake.stdout or ():
+                print(line, end="", flush=True)
+                lines.append(line)
+        if cmake.returncode != 0:
+            error = MxforgeError(
                 f"CMake could not build {self.source}; its reason is above. "
                 "To do without oneDNN, set use_onednn=false."
             )
+            error.add_note(
+                shlex.join(["cmake", *map(str, arguments)]) + "\n" + "".join(lines[-200:])
+            )
+            raise error
 
 
 def plan_onednn(build: Build, environment: Mapping[str, str]) -> OneDnn:
-    config, compiler = build.config, build.machine.compiler
+    config, compiler = build.config, build.machine.toolchain
+    assert isinstance(compiler, Gnu)
     source, folder = build.root / tree.ONEDNN, build.settings.build_dir / "onednn"
     flags = [
-        *compiler.command[1:],
-        *gnu.inherited_flags(compiler, config),
-        *gnu.path_flags(compiler, Preprocessing({}, (), (folder,))),
-        f"-ffile-prefix-map={source}={tree.ONEDNN}",
+        *(*compiler.command[1:], *compiler.inherited_flags, *compiler.path_flags([folder])),
+        # ccache names the sources by the second path, and __FILE__ must not depend on the cache.
+        *(f"-ffile-prefix-map={at}={tree.ONEDNN}" for at in (folder / "source", "../source")),
         # Its own -Werror trips over the warnings of newer compilers.
         "-w",
     ]
@@ -109,7 +128,7 @@ def plan_onednn(build: Build, environment: Mapping[str, str]) -> OneDnn:
     configure = (
         *("-Wno-deprecated", "--no-warn-unused-cli"),
         *(["-GNinja"] if shutil.which("ninja") else []),
-        *gnu.words(environment, "CMAKE_ARGS"),
+        *user_flags.words(environment, "CMAKE_ARGS"),
         *(f"-D{name}={value}" for name, value in variables.items()),
     )
-    return OneDnn(source, folder, configure, compiler.version)
+    return OneDnn(source, folder, configure, (compiler.version, *compiler.steering))

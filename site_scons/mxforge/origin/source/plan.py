@@ -1,17 +1,26 @@
 """Every job that turns a source tree into libmxnet and im2rec."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from mxforge.origin import features
 from mxforge.origin.libmxnet import Libmxnet
-from mxforge.origin.source import tree
-from mxforge.origin.source.jobs import Job, object_path
+from mxforge.origin.source import prelude, tree
 from mxforge.origin.source.onednn import OneDnn
 from mxforge.origin.source.preflight import Build
-from mxforge.toolchain import definitions, gnu, msvc, nvcc
+from mxforge.scheduling.job import Job
 from mxforge.toolchain.dependencies import DRIVER_STUB, OPENCV
-from mxforge.toolchain.preprocessing import Preprocessing
+from mxforge.toolchain.interface import OWN_HEADERS, Preprocessing
+
+_PRELUDE, _LENDER = "mxforge_prelude.h", "mxforge_lender.cuh"
+# The main file where a forced header brings the real one. It is part of the cache's key, so it
+# must be in the tree, and its include guard leaves it empty.
+_EMPTY_MAIN = Path("include/mxnet/base.h")
+_INSTANTIATED = re.compile(rb"template\s+void\s+[\w:]*DnsCsrDnsOp")
+# A precompiled header changes the debug information.
+_DEBUG_FLAG = re.compile(r"-g(?!0)")
 
 
 def describe(build: Build, onednn: OneDnn | None) -> Libmxnet:
@@ -28,12 +37,12 @@ def describe(build: Build, onednn: OneDnn | None) -> Libmxnet:
     cpp_package, julia_package = root / "cpp-package", root / "julia"
     return Libmxnet(
         library=build_dir / platform.library,
-        import_library=build_dir / platform.import_libraries[0] if platform.is_windows else None,
+        import_library=next((build_dir / name for name in platform.import_libraries), None),
         checked=build_dir / "features.json",
         library_dirs=_library_dirs(build),
         headers=headers,
         include_dirs=tuple(include_dirs),
-        definitions=definitions.header_definitions(build.config),
+        definitions=features.header_definitions(build.config),
         python_package=root / "python/mxnet",
         licenses=tree.licenses(root),
         programs=(im2rec,) if build.config.use_opencv else (),
@@ -44,89 +53,124 @@ def describe(build: Build, onednn: OneDnn | None) -> Libmxnet:
 
 def plan_jobs(build: Build, onednn: OneDnn | None, libmxnet: Libmxnet) -> list[Job]:
     config, machine, sources = build.config, build.machine, build.sources
-    # nnvm and dmlc-core read none of MXNet's switches, so changing one leaves them alone.
-    for_nnvm = Preprocessing(definitions.common_definitions(config), tree.INCLUDE_DIRS)
-    for_dmlc = replace(for_nnvm, definitions={**for_nnvm.definitions, **definitions.DMLC_OWN})
+    for_nnvm = Preprocessing(features.common_definitions(config), tree.INCLUDE_DIRS)
+    for_dmlc = replace(for_nnvm, definitions={**for_nnvm.definitions, **features.DMLC_OWN})
     for_mxnet = Preprocessing(
-        definitions.mxnet_definitions(config),
+        features.mxnet_definitions(config),
         ((tree.ONEDNN / "include",) if onednn else ()) + tree.INCLUDE_DIRS,
         ((onednn.include_dir,) if onednn else ()) + machine.include_dirs,
     )
-    dmlc = _compile(build, sources.dmlc, for_dmlc)
+    if config.use_cuda and config.toolkit.forced_headers:
+        for_mxnet = _forcing(for_mxnet, *config.toolkit.forced_headers)
+    header, own = _mxnets_own(build, for_mxnet)
+    dmlc = [_compile(build, source, for_dmlc) for source in sources.dmlc]
     objects = [
-        *_compile(build, sources.mxnet, for_mxnet),
-        *_compile(build, sources.nnvm, for_nnvm),
-        *(_compile(build, sources.cuda, for_mxnet, cuda=True) if config.use_cuda else ()),
+        *own,
+        *(_compile(build, source, for_nnvm) for source in sources.nnvm),
+        *(_compile_cuda(build, source, for_mxnet) for source in sources.cuda if config.use_cuda),
         *dmlc,
     ]
     built = [job.output for job in objects] + ([onednn.archive] if onednn else [])
     libraries = [path for found in machine.dependencies.values() for path in found.libraries]
-    jobs = [*objects, _link(build, libmxnet.library, built, libraries)]
+    jobs = [*header, *objects, _link(build, libmxnet, libmxnet.library, built, libraries)]
     for program in libmxnet.programs:
-        main = _compile(build, [tree.IM2REC], for_mxnet)
-        built = [job.output for job in main + dmlc]
-        jobs += [*main, _link(build, program, built, machine.dependencies[OPENCV].libraries)]
+        main = _compile(build, tree.IM2REC, for_mxnet)
+        built = [job.output for job in (main, *dmlc)]
+        opencv = machine.dependencies[OPENCV].libraries
+        jobs += [main, _link(build, libmxnet, program, built, opencv)]
     return jobs
 
 
+def object_path(build_dir: Path, source: Path) -> Path:
+    """Keep folder and extension: x.cc sits beside x.cu, and base names repeat."""
+    return build_dir / "objects" / f"{source}.o"
+
+
+def _mxnets_own(build: Build, plain: Preprocessing) -> tuple[list[Job], list[Job]]:
+    """Return the job for the precompiled header if there is one, and those of the .cc files."""
+    jobs = {source: _compile(build, source, plain) for source in build.sources.mxnet}
+    flags = build.machine.toolchain.compile_flags
+    if not build.settings.speed.pch or build.config.debug or any(map(_DEBUG_FLAG.match, flags)):
+        return [], list(jobs.values())
+    output = build.settings.build_dir / "pch" / f"{_PRELUDE}.gch"
+    # GCC takes a precompiled header only if it comes first.
+    bare = replace(plain, forced_headers=())
+    first = replace(bare, outside_dirs=(output.parent, *plain.outside_dirs))
+    for source in jobs:
+        if prelude.suits(source, build.root, plain):
+            job = _compile(build, source, _forcing(first, _PRELUDE, *plain.forced_headers))
+            jobs[source] = replace(job, precompiled=output)
+    header = _compile(build, OWN_HEADERS / _PRELUDE, bare, output)
+    return [replace(header, kind="header", name=prelude.HEADER)], list(jobs.values())
+
+
 def _compile(
-    build: Build, sources: Iterable[Path], preprocessing: Preprocessing, cuda: bool = False
-) -> list[Job]:
-    config, machine, build_dir = build.config, build.machine, build.settings.build_dir
-    versions = [machine.compiler.version]
-    if preprocessing.outside_dirs:
-        versions.append(machine.headers_digest())
-    toolkit = machine.toolkit if cuda else None
-    if toolkit:
-        versions.append(toolkit.build)
-        command = nvcc.compile_command(
-            toolkit, machine.architectures, machine.compiler, config, preprocessing
-        )
-    elif config.platform.is_windows:
-        command = msvc.compile_command(machine.compiler, config, preprocessing)
-    else:
-        command = gnu.compile_command(machine.compiler, config, preprocessing)
-        if config.debug:
-            command.append(f"-fdebug-prefix-map={build.root}=.")
-    scanned = (
-        *(build.root / folder for folder in preprocessing.include_dirs),
-        *(folder for folder in preprocessing.outside_dirs if folder not in machine.include_dirs),
-    )
-    return [
-        Job(
-            kind="cuda" if cuda else "c++",
-            name=str(source),
-            command=(*command, *(nvcc.source_words(toolkit, source) if toolkit else [str(source)])),
-            folder=build.root,
-            inputs=(build.root / source,),
-            output=object_path(build_dir, source),
-            include_dirs=scanned,
-            versions=tuple(versions),
-        )
-        for source in sources
+    build: Build, source: Path, preprocessing: Preprocessing, output: Path | None = None
+) -> Job:
+    command = build.machine.toolchain.compile(preprocessing, source, build.root)
+    return _job(build, source, preprocessing, command, output)
+
+
+def _compile_cuda(build: Build, source: Path, preprocessing: Preprocessing) -> Job:
+    toolkit, host, main = build.machine.toolkit, build.machine.toolchain, source
+    assert toolkit
+    preprocessing = toolkit.prepare(preprocessing)
+    if source == tree.LENDER and not _INSTANTIATED.search((build.root / source).read_bytes()):
+        preprocessing, main = _forcing(preprocessing, _LENDER), _EMPTY_MAIN
+    command = toolkit.compile(host, preprocessing, main, build.config.architectures)
+    job = _job(build, source, preprocessing, command)
+    return replace(job, kind="cuda", versions=(*job.versions, toolkit.version, *toolkit.steering))
+
+
+def _job(
+    build: Build,
+    source: Path,
+    preprocessing: Preprocessing,
+    command: Sequence[str],
+    output: Path | None = None,
+) -> Job:
+    machine, toolchain = build.machine, build.machine.toolchain
+    output = output or object_path(build.settings.build_dir, source)
+    outside = [
+        folder for folder in preprocessing.outside_dirs if folder not in machine.include_dirs
     ]
+    folders = (*preprocessing.include_dirs, *outside, *toolchain.users_include_dirs)
+    return Job(
+        kind="c++",
+        name=str(source),
+        command=(*command, *toolchain.output(output)),
+        folder=build.root,
+        inputs=(build.root / source, *(OWN_HEADERS / at for at in preprocessing.forced_headers)),
+        output=output,
+        toolchain=toolchain,
+        include_dirs=folders,
+        versions=(toolchain.version, *toolchain.steering, machine.headers_digest),
+    )
 
 
-def _link(build: Build, output: Path, built: Sequence[Path], libraries: Sequence[Path]) -> Job:
-    build_dir, compiler = build.settings.build_dir, build.machine.compiler
-    is_library = output.suffix in (".so", ".dll")
-    rpath = [str(folder) for folder in _library_dirs(build)]
+def _forcing(given: Preprocessing, *headers: str) -> Preprocessing:
+    folders = tuple(dict.fromkeys((*given.outside_dirs, OWN_HEADERS)))
+    return replace(given, outside_dirs=folders, forced_headers=(*given.forced_headers, *headers))
+
+
+def _link(
+    build: Build, libmxnet: Libmxnet, output: Path, built: Sequence[Path], libraries: Sequence[Path]
+) -> Job:
+    build_dir, toolchain = build.settings.build_dir, build.machine.toolchain
+    library = output.name if output == libmxnet.library else ""
+    search_path = [str(folder) for folder in libmxnet.library_dirs]
     if build.settings.relocatable:
-        rpath = ["$ORIGIN" if is_library else "$ORIGIN/../lib"]
+        search_path = ["$ORIGIN" if library else "$ORIGIN/../lib"]
     inputs = [*(path.relative_to(build_dir) for path in built), *libraries]
-    if build.config.platform.is_windows:
-        command = msvc.link_command(compiler, build.config, inputs, is_library)
-    else:
-        soname = output.name if is_library else None
-        command = gnu.link_command(compiler, build.config, inputs, rpath, soname)
     return Job(
         kind="link",
         name=output.name,
-        command=tuple(command),
+        command=(*toolchain.link(inputs, search_path, library), *toolchain.output(output, True)),
         folder=build_dir,
         inputs=tuple(built),
         output=output,
-        versions=(compiler.version, *(path.resolve().name for path in libraries)),
+        toolchain=toolchain,
+        versions=(toolchain.version, *toolchain.steering, *(p.resolve().name for p in libraries)),
     )
 
 
@@ -137,9 +181,4 @@ def _library_dirs(build: Build) -> tuple[Path, ...]:
         if requirement is not DRIVER_STUB
         for library in found.libraries
     ]
-    if build.config.platform.is_windows:
-        # DLLs are in bin/, beside the lib/ of their import libraries.
-        folders = [folder.with_name("bin") for folder in folders]
-        return tuple(folder for folder in dict.fromkeys(folders) if folder.is_dir())
-    runtime = build.machine.compiler.runtime_dir
-    return tuple(gnu.without_system_folders([*folders, *([runtime] if runtime else [])]))
+    return tuple(build.machine.toolchain.run_time_dirs(folders))

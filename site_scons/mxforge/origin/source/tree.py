@@ -6,6 +6,8 @@ from pathlib import Path
 from mxforge.support.files import files_under
 
 ONEDNN = Path("3rdparty/mkldnn")
+LENDER = Path("src/operator/tensor/elemwise_binary_op_basic.cu")
+"""The file whose template another one borrows; see toolchain/include/mxforge_lender.cuh."""
 IM2REC = Path("tools/im2rec.cc")
 HEADER_FOLDERS = {
     "mxnet": Path("include/mxnet"),

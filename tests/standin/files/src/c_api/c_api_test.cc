@@ -43,3 +43,6 @@ extern "C" int StandinRun(int index, double* out) {
     return standin::Fail(error.what());
   }
 }
+
+// Tells the package tests to leave out those that compute.
+extern "C" void MXForgeHasNoOperators() {}

@@ -1,0 +1,27 @@
+# The conda platforms that packages are made for. config/platforms.py describes each key.
+# After a change, run tools/rerender.
+linux-64:
+  system: Linux
+  processors: [x86_64]
+  binary_format: elf
+  toolchains: {linux-64: gnu}
+  gnu_target: x86_64-.*linux.*
+  library: lib/libmxnet.so
+  include_dirs: [include/x86_64-linux-gnu, targets/x86_64-linux/include]
+  library_dirs: [lib64, lib/intel64, lib/x86_64-linux-gnu, targets/x86_64-linux/lib]
+  flags:
+    # conda's -march implies SSE3, so leaving the flag out would not be enough.
+    use_sse: {"true": -msse3, "false": -mno-sse3}
+    use_f16c: {"true": -mf16c}
+
+win-64:
+  system: Windows
+  processors: [AMD64]
+  binary_format: pe
+  toolchains: {win-64: msvc, linux-64: mingw}
+  gnu_target: x86_64-w64-(mingw32|windows-gnu)
+  root: Library/
+  library: bin/libmxnet.dll
+  # MXNet's own name, the one that its examples ask MSVC for, and MinGW's for -lmxnet.
+  import_libraries: [lib/libmxnet.lib, lib/mxnet.lib, lib/libmxnet.dll.a]
+  program_suffix: .exe

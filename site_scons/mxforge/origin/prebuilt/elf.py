@@ -1,0 +1,66 @@
+"""libmxnet from one of Apache's Linux wheels."""
+
+import shutil
+from pathlib import Path
+
+from mxforge.config import BuildConfig, Settings
+from mxforge.origin.features import header_definitions
+from mxforge.origin.libmxnet import Libmxnet
+from mxforge.support import process
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import files_under, replacing
+from mxforge.support.paths import project_root
+
+_BUNDLED_BLAS = "libopenblas.so.0"
+# Only the bundled OpenBLAS used it: libmxnet imports none of its symbols.
+_BUNDLED_FORTRAN = "libgfortran.so.3"
+_BLAS_FILES = {"openblas": "libopenblas.so.[0-9]", "mkl": "libmkl_rt.so.[0-9]"}
+
+
+def find_blas(config: BuildConfig, settings: Settings) -> Path:
+    """Return the BLAS library under the name by which programs load it."""
+    roots = [settings.mkl_root if config.blas == "mkl" else None, settings.prefix]
+    folders = [root / lib for root in roots if root for lib in ("lib", "lib/intel64")]
+    for folder in folders:
+        if found := sorted(folder.glob(_BLAS_FILES[config.blas])):
+            return found[-1]
+    raise MxforgeError(
+        f"{config.shown('blas')} needs conda-forge's package {config.blas}, "
+        f"which is not in the prefix ({settings.prefix or 'none given'}). "
+        "Install it there, or name another environment with prefix=DIR."
+    )
+
+
+def describe(config: BuildConfig, settings: Settings, package: Path, blas: Path) -> Libmxnet:
+    """Describe the library that `relink` will make of the wheel's `package` folder."""
+    library_dirs = [blas.parent, *([settings.prefix / "lib"] if settings.prefix else [])]
+    return Libmxnet(
+        library=settings.build_dir / config.platform.library,
+        checked=settings.build_dir / "features.json",
+        library_dirs=tuple(dict.fromkeys(library_dirs)),
+        headers=files_under(package / "include"),
+        include_dirs=(package / "include",),
+        # Apache compiled it with GCC 4.8.
+        definitions={**header_definitions(config), "_GLIBCXX_USE_CXX11_ABI": "0"},
+        python_package=package,
+        licenses=tuple(files_under(project_root() / "recipe/wheel-licenses").values()),
+    )
+
+
+def relink(original: Path, libmxnet: Libmxnet, blas: Path, relocatable: bool) -> None:
+    """Copy the wheel's library, so that it loads `blas` and looks beside itself first."""
+    search_path = ["$ORIGIN", *(() if relocatable else map(str, libmxnet.library_dirs))]
+    edits = [
+        ["--remove-needed", _BUNDLED_FORTRAN],
+        # The CUDA wheel has none, and programs would record the path they were linked with.
+        ["--set-soname", libmxnet.library.name],
+        ["--force-rpath", "--set-rpath", ":".join(search_path)],
+    ]
+    if blas.name != _BUNDLED_BLAS:
+        edits.append(["--replace-needed", _BUNDLED_BLAS, blas.name])
+    with replacing(libmxnet.library) as scratch:
+        shutil.copyfile(original, scratch)
+        scratch.chmod(0o755)
+        # One edit a call: patchelf has corrupted files when asked for several at once.
+        for edit in edits:
+            process.output_of(["patchelf", *edit, scratch])

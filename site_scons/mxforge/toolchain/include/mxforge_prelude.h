@@ -1,0 +1,2 @@
+// What pch=true precompiles.
+#include <mxnet/base.h>

@@ -1,0 +1,1 @@
+"""The code behind the maintainers' scripts. No build uses it."""
