@@ -1,4 +1,4 @@
-"""Runs in MXNet's own Python API, as the reference for suite/oracle.cpp.
+"""Runs in MXNet's own Python API, as the reference for the C++ tests in suite/.
 
 `oracle.py write` saves inputs and results under python/. `oracle.py read NAME` loads the model
 that C++ saved, and checks that it gives the outputs that C++ got.
@@ -142,6 +142,116 @@ def write_gluon(name, layers, data):
     net.export(f"python/{name}", 3)
 
 
+def write_typed():
+    ends = {
+        "float32": (-0.1, 3e38),
+        "float64": (-0.1, 1e300),
+        "float16": (-0.1, 65504),
+        "uint8": (128, 255),
+        "bool": (False, True),
+        **{name: (np.iinfo(name).min, np.iinfo(name).max) for name in ("int8", "int32", "int64")},
+    }
+    arrays = {
+        name: mx.nd.array(np.array([[[[[[[first, 0]]]]], [[[[[1, last]]]]]]], name), dtype=name)
+        for name, (first, last) in ends.items()
+    }
+    arrays["bfloat16"] = mx.nd.Cast(arrays["float32"], dtype=np.dtype([("bfloat16", "uint16")]))
+    # Every tie between two float16 values, and the float32 values beside it.
+    halves = np.arange(0x7C00, dtype="uint16").view("float16").astype("float32")
+    ties = np.append((halves[:-1] + halves[1:]) / 2, np.float32([65520, 1e9, np.inf]))
+    floats = np.concatenate([ties, -ties, *(np.nextafter(ties, end) for end in (0, np.inf))])
+    with np.errstate(over="ignore"):
+        arrays["rounded"] = mx.nd.array(floats.astype("float16"), dtype="float16")
+    mx.nd.save("python/typed", {**arrays, "to_round": mx.nd.array(floats)})
+
+
+def write_sparse():
+    matrix = mx.nd.array([[0, 0.1, 0], [0, 0, 0], [2, 0, 3], [0, 0, 0]], dtype="float64")
+    arrays = {}
+    for stype in ("csr", "row_sparse"):
+        for name, dense in ((stype, matrix), (f"empty_{stype}", matrix * 0)):
+            arrays[name], arrays[f"{name}:dense"] = dense.tostype(stype), dense
+        arrays |= {f"{stype}:{part}": getattr(arrays[stype], part) for part in ("data", "indices")}
+    arrays["csr:indptr"] = arrays["csr"].indptr
+    arrays["empty_csr:indptr"] = mx.nd.zeros(5, dtype="int64")
+    mx.nd.save("python/sparse", arrays)
+
+
+def write_autograd():
+    x, head = normal(2, 3), normal(2, 3)
+    x.attach_grad("add")
+    with mx.autograd.record():
+        y = (x * x).tanh() * x.detach() + x.reshape(-1, 3)
+    y.backward(head, retain_graph=True)
+    y.backward()
+    added = x.grad.copy()
+    x.attach_grad()
+    with mx.autograd.record():
+        (first,) = mx.autograd.grad(x.sin(), [x], create_graph=True)
+    first.backward()
+    results = {"added": added, "first": first, "second": x.grad}
+    save("autograd", {"x": x, "head": head, "samples": normal(7, 4), **results})
+
+    nn, data = mx.gluon.nn, normal(4, 2, 4, 4)
+    net = nn.HybridSequential()
+    net.add(nn.Conv2D(2, 3), nn.BatchNorm(), nn.Activation("tanh"), nn.Dense(3))
+    net.initialize(mx.init.Xavier())
+    net.hybridize()
+    results = {"data": data, "inferred": net(data)}
+    net.export("python/block")
+    data.attach_grad()
+    with mx.autograd.record():
+        output = net(data)
+        loss = output * output
+    loss.backward()
+    mx.nd.waitall()
+    for name, parameter in net.collect_params().items():
+        is_state = parameter.grad_req == "null"
+        results |= {name: parameter.data()} if is_state else {f"grad:{name}": parameter.grad()}
+    save("block", {**results, "grad:data": data.grad})
+
+
+def write_optimizer_file():
+    """Files in this form exist, and must be read for ever."""
+    settings = b"lr=0.25\nmomentum=0.5\nopt_type=sgd\nwd=0"
+    arrays = {
+        "header": mx.nd.array([1, 0, 2, 0], dtype="int64"),
+        "settings": mx.nd.array(list(settings), dtype="uint8"),
+        "count:3": mx.nd.array([2], dtype="int64"),
+        "state0:3": mx.nd.array([4]),
+    }
+    mx.nd.save("python/format1.state", arrays)
+
+
+def write_batches():
+    arrays = {"data": normal(7, 2), "label": mx.nd.arange(7, dtype="int32")}
+    for last, size in (("pad", 3), ("pad", 16), ("discard", 3)):
+        batches = mx.io.NDArrayIter(arrays["data"], arrays["label"], size, last_batch_handle=last)
+        for number, batch in enumerate(batches):
+            parts = {
+                "data": batch.data[0],
+                "label": batch.label[0],
+                "pad": mx.nd.full(1, batch.pad),
+            }
+            arrays |= {f"{last}{size}:{number}:{key}": part for key, part in parts.items()}
+    mx.nd.save("python/batches", arrays)
+
+
+def write_images():
+    arrays = {}
+    for path in Path().glob("picture.*"):
+        image = mx.image.imread(str(path))
+        forms = {
+            "rgb": image,
+            "bgr": mx.image.imdecode(path.read_bytes(), to_rgb=False),
+            "gray": mx.image.imread(str(path), flag=0),
+            "resized": mx.image.imresize(image, 5, 9, interp=2),
+            "batch": mx.nd.image.to_tensor(image).expand_dims(0),
+        }
+        arrays |= {f"{path}:{key}": form for key, form in forms.items()}
+    mx.nd.save("python/images", arrays)
+
+
 def write():
     Path("python").mkdir()
     mx.random.seed(1)
@@ -149,6 +259,12 @@ def write():
     write_metrics()
     write_initializers()
     write_networks()
+    write_typed()
+    write_sparse()
+    write_autograd()
+    write_optimizer_file()
+    write_batches()
+    write_images()
     nn = mx.gluon.nn
     write_gluon("gluon", [nn.Conv2D(4, 3), nn.BatchNorm(), nn.Dropout(0.5)], normal(2, 3, 5, 5))
     write_gluon("gluon_lstm", [mx.gluon.rnn.LSTM(4, layout="NTC", input_size=3)], normal(2, 5, 3))

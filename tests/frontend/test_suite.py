@@ -1,7 +1,9 @@
 """Runs the C++ tests in suite/, under AddressSanitizer and UndefinedBehaviorSanitizer."""
 
+import random
 import re
 import struct
+import zlib
 from pathlib import Path
 
 import pytest
@@ -12,7 +14,7 @@ from support.environments import shared_environment
 from support.makers import makers_python
 
 HERE = Path(__file__).parent
-SUITES = ("arrays", "graphs", "operators", "training", "predictor", "oracle")
+SUITES = ("arrays", "graphs", "operators", "training", "predictor", "oracle", "typed", "learning")
 # Statics hold these: the arrays of InitTensorRTParams, and the state of the store's optimizer.
 LEFT_AT_EXIT = {"graphs": 2, "training": 2}
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
@@ -27,6 +29,22 @@ def write_comma_locale(folder):
     (folder / "LC_NUMERIC").write_bytes(header + b"".join(items))
 
 
+def write_pictures(folder, width=48, height=32):
+    """Write one picture of seeded noise as PNG, JPEG and BMP."""
+    rows = [random.Random(row).randbytes(3 * width) for row in range(height)]
+    chunks = (
+        b"IHDR" + struct.pack(">2I5B", width, height, 8, 2, 0, 0, 0),
+        b"IDAT" + zlib.compress(b"".join(b"\0" + row for row in rows)),
+        b"IEND",
+    )
+    framed = ((len(c) - 4).to_bytes(4) + c + zlib.crc32(c).to_bytes(4) for c in chunks)
+    (folder / "picture.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+    tools = shared_environment("libjpeg-turbo") / "bin"
+    (folder / "source.ppm").write_bytes(b"P6 %d %d 255\n" % (width, height) + b"".join(rows))
+    run(tools / "cjpeg", "-outfile", "picture.jpg", "source.ppm", cwd=folder)
+    run(tools / "djpeg", "-bmp", "-outfile", "picture.bmp", "picture.jpg", cwd=folder)
+
+
 def oracle(folder, *arguments):
     python, variables = makers_python()
     return run(python, HERE / "oracle.py", *arguments, env=variables, cwd=folder)
@@ -36,6 +54,7 @@ def oracle(folder, *arguments):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("suite")
     write_comma_locale(folder / "comma")
+    write_pictures(folder)
     oracle(folder, "write")
     return folder
 

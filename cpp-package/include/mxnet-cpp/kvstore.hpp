@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 #include <exception>
-#include <sstream>
 
 #include "mxnet-cpp/kvstore.h"
 
@@ -64,14 +63,8 @@ struct Store {
 
 const int kSetOptimizerCommand = 0;
 
-// The inverse of Optimizer::Serialize.
 inline std::unique_ptr<cpp::Optimizer> DeserializeOptimizer(const std::string& text) {
-  Params params;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    const size_t equals = line.find('=');
-    if (equals != line.npos) params[line.substr(0, equals)] = line.substr(equals + 1);
-  }
+  Params params = ParseSettings(text);
   std::unique_ptr<cpp::Optimizer> optimizer(cpp::OptimizerRegistry::Find(params["opt_type"]));
   if (!optimizer) Fail("a worker sent the unknown optimizer '" + params["opt_type"] + "'");
   params.erase("opt_type");

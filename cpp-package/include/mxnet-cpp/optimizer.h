@@ -98,6 +98,8 @@ class BuiltInOptimizer : public cpp::Optimizer {
   float Number_(const char* name) const;
 
  private:
+  friend class OptimizerState;
+
   const char* type_;
   Names default_names_;
   static const size_t kMaxStates = 3;

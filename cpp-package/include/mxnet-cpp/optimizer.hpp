@@ -5,11 +5,23 @@
 #include <cmath>
 #include <cstring>
 #include <mutex>
+#include <sstream>
 
 #include "mxnet-cpp/optimizer.h"
 
 namespace mxnet {
 namespace cpp_internal {
+
+// The inverse of Optimizer::Serialize.
+inline Params ParseSettings(const std::string& text) {
+  Params params;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    const size_t equals = line.find('=');
+    if (equals != line.npos) params[line.substr(0, equals)] = line.substr(equals + 1);
+  }
+  return params;
+}
 
 inline double NumberParam(const Params& params, const char* name) {
   const auto found = params.find(name);

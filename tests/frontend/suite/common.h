@@ -85,6 +85,17 @@ inline void WriteFile(const std::string& path, const std::string& text) {
   std::ofstream(path, std::ios::binary) << text;
 }
 
+// The arrays that oracle.py saved under this name.
+inline Arrays FromPython(const std::string& name) { return NDArray::LoadToMap("python/" + name); }
+
+inline void CheckClose(const NDArray& ours, const NDArray& theirs) {
+  REQUIRE(ours.GetShape() == theirs.GetShape());
+  const Floats actual = Values(ours), expected = Values(theirs);
+  size_t i = 0;
+  while (i + 1 < actual.size() && actual[i] == doctest::Approx(expected[i]).epsilon(2e-6)) ++i;
+  CHECK(actual[i] == doctest::Approx(expected[i]).epsilon(2e-6));
+}
+
 struct CapturedErrors {
   CapturedErrors() : original(std::cerr.rdbuf(text.rdbuf())) {}
   ~CapturedErrors() { std::cerr.rdbuf(original); }

@@ -15,7 +15,9 @@ struct Ledger {
 
   int Add(int status, void* const* handles, size_t count = 1) {
     std::lock_guard<std::mutex> lock(mutex);
-    for (size_t i = 0; status == 0 && i < count; ++i) created += live.insert(handles[i]).second;
+    for (size_t i = 0; status == 0 && i < count; ++i) {
+      created += handles[i] != nullptr && live.insert(handles[i]).second;
+    }
     return status;
   }
 
@@ -140,6 +142,12 @@ WRAP(MXImperativeInvoke, void* a, int b, void** c, int* count, void*** out, int 
 WRAP(MXInvokeCachedOp, void* a, int b, void** c, int* count, void*** out) {
   const int status = __real_MXInvokeCachedOp(a, b, c, count, out);
   return ledger.Add(status, *out, *count);
+}
+
+WRAP(MXAutogradBackwardEx, mx_uint a, void** b, void** c, mx_uint count, void** d, int e, int f,
+     int g, void*** out, int** h) {
+  const int status = __real_MXAutogradBackwardEx(a, b, c, count, d, e, f, g, out, h);
+  return ledger.Add(status, *out, count);
 }
 
 // Callbacks own the arrays that they are given.

@@ -1,17 +1,9 @@
 // Repeats the work of oracle.py on the files that it wrote, and compares the results.
+#include <mxnet-cpp/checkpoint.h>
+
 #include "common.h"
 
 TEST_SUITE_BEGIN("oracle");
-
-Arrays FromPython(const std::string& name) { return NDArray::LoadToMap("python/" + name); }
-
-void CheckClose(const NDArray& ours, const NDArray& theirs) {
-  REQUIRE(ours.GetShape() == theirs.GetShape());
-  const Floats actual = Values(ours), expected = Values(theirs);
-  size_t i = 0;
-  while (i + 1 < actual.size() && actual[i] == doctest::Approx(expected[i]).epsilon(2e-6)) ++i;
-  CHECK(actual[i] == doctest::Approx(expected[i]).epsilon(2e-6));
-}
 
 TEST_CASE("optimizers agree at every step") {
   const Arrays arrays = FromPython("optimizers");
@@ -85,19 +77,15 @@ void CheckNetwork(const std::string& name, const Symbol& net) {
   executor->Backward();
   NDArray::WaitAll();
   CheckClose(executor->outputs[0], arrays.at("output"));
-  Arrays saved;
   for (auto& grad : executor->grad_dict()) {
     CAPTURE(grad.first);
     if (grad.first == "data" || grad.first == "label") continue;
     CheckClose(grad.second, arrays.at("grad:" + grad.first));
-    saved["arg:" + grad.first] = arrays.at(grad.first);
   }
   for (auto& state : executor->aux_dict()) {
     CheckClose(state.second, arrays.at("aux:" + state.first));
-    saved["aux:" + state.first] = state.second;
   }
-  net.Save(name + "-symbol.json");
-  NDArray::Save(name + "-0000.params", saved);
+  checkpoint::Save(name, 0, checkpoint::FromExecutor(net, *executor, {"data", "label"}));
   executor->Forward(false);
   NDArray::Save(name + "-outputs", executor->outputs);
 }
@@ -126,12 +114,9 @@ TEST_CASE("Python's models give Python's outputs") {
     CheckClose(inference::Predictor("python/" + name, 3).Predict(arrays.at("data")),
                arrays.at("output"));
   }
-  Arrays args = {{"data", FromPython("checkpoint").at("data")}}, aux;
-  for (const auto& entry : FromPython("checkpoint-0003.params")) {
-    (entry.first.substr(0, 4) == "aux:" ? aux : args)[entry.first.substr(4)] = entry.second;
-  }
-  const ExecutorPtr executor(
-      Symbol::Load("python/checkpoint-symbol.json").SimpleBind(cpu, args, {}, {}, aux));
+  Arrays args = FromPython("checkpoint-0003.params");
+  args["data"] = FromPython("checkpoint").at("data");
+  const ExecutorPtr executor(Symbol::Load("python/checkpoint-symbol.json").SimpleBind(cpu, args));
   executor->Forward(false);
   CheckClose(executor->outputs[0], FromPython("checkpoint").at("output"));
 }

@@ -30,17 +30,17 @@ inline int StorageOf(NDArrayHandle array) {
 
 inline bool IsSparse(NDArrayHandle array) { return StorageOf(array) > kDense; }
 
-// A sparse array that stores nothing yet. Its indices are int64, as in Python.
+// A sparse array with room for `stored` values or rows. Its indices are int64, as in Python.
 inline NDArrayHandle CreateSparse(int storage, const cpp::Shape& shape, int device_type,
-                                  int device_id, int dtype) {
+                                  int device_id, int dtype, mx_uint stored = 0) {
   WaitAtExit::NoteWork();
   int index_types[] = {kInt64, kInt64};
   mx_uint index_ranks[] = {1, 1};
-  const mx_uint index_extents[] = {0, 0};
+  const mx_uint index_extents[] = {storage == kCsr && stored > 0 ? shape[0] + 1 : stored, stored};
   NDArrayHandle array = nullptr;
-  Check(MXNDArrayCreateSparseEx(storage, shape.data(), shape.ndim(), device_type, device_id, true,
-                                dtype, storage == kCsr ? 2 : 1, index_types, index_ranks,
-                                index_extents, &array),
+  Check(MXNDArrayCreateSparseEx(storage, shape.data(), shape.ndim(), device_type, device_id,
+                                stored == 0, dtype, storage == kCsr ? 2 : 1, index_types,
+                                index_ranks, index_extents, &array),
         "cannot create a sparse array");
   return array;
 }
