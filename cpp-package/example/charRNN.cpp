@@ -1,4 +1,7 @@
 // An LSTM that learns to predict the next byte of a text, and then writes some text of its own.
+#include <cstdio>
+#include <fstream>
+
 #include "layers.h"
 #include "training.h"
 
@@ -40,8 +43,8 @@ std::shared_ptr<DataIter> Sequences(const std::vector<float>& text, size_t begin
   if (shape[0] < static_cast<index_t>(batch_size)) {
     throw std::runtime_error("the text is too short; try a smaller --batch-size or --length");
   }
-  return std::make_shared<ArrayIter>(NDArray(&text[begin], shape, Context::cpu()),
-                                     NDArray(&text[begin + 1], shape, Context::cpu()), batch_size);
+  return Batches(NDArray(&text[begin], shape, Context::cpu()),
+                 NDArray(&text[begin + 1], shape, Context::cpu()), batch_size);
 }
 
 // Continues `window` by drawing one byte at a time, each given the bytes before it.

@@ -1,4 +1,7 @@
 // A multilayer perceptron that learns to tell three interleaved spirals apart. It needs no files.
+#include <cmath>
+#include <random>
+
 #include "layers.h"
 #include "training.h"
 
@@ -17,8 +20,7 @@ std::shared_ptr<DataIter> Spirals(int count, int batch_size, std::mt19937* rando
     points.insert(points.end(), {radius * std::cos(angle), radius * std::sin(angle)});
     arms.push_back(arm);
   }
-  return std::make_shared<ArrayIter>(NDArray(points, Shape(count, 2), Context::cpu()),
-                                     NDArray(arms), batch_size);
+  return Batches(NDArray(points, Shape(count, 2), Context::cpu()), NDArray(arms), batch_size);
 }
 
 int main(int argc, char** argv) {

@@ -20,10 +20,13 @@ def precompiled(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def example(precompiled, tmp_path_factory):
-    """A function that returns the named example, compiled on first use."""
+def example(tmp_path_factory):
+    """A function that returns the named example, compiled on first use as the graph does it."""
     folder = tmp_path_factory.mktemp("examples")
     sources = project_root() / "cpp-package/example"
+    flags = ("-std=c++17", "-DMXNET_EXAMPLE_LINKS_SHARED", *WARNINGS)
+    shared = folder / "shared.o"
+    run("g++", *flags, *include_flags(), "-c", sources / "shared/all.cpp", "-o", shared)
     return functools.cache(
-        lambda name: compile_program(sources / f"{name}.cpp", folder / name, *precompiled)
+        lambda name: compile_program([shared, sources / f"{name}.cpp"], folder / name, *flags)
     )

@@ -1,5 +1,6 @@
 """The examples, run as a user would run them."""
 
+import csv
 import random
 import re
 import shutil
@@ -9,6 +10,7 @@ import pytest
 
 from mxforge.support.paths import project_root
 from support.commands import assert_refused, run
+from support.cpp import WARNINGS, compile_program
 from support.debian import fashion_mnist
 
 SOURCES = project_root() / "cpp-package/example"
@@ -63,9 +65,16 @@ def test_the_table_lists_every_example():
     assert {path.stem for path in SOURCES.glob("*.cpp")} == {*TRAINING, "mlp", "inference"}
 
 
-def test_mlp_learns_without_data(example, tmp_path):
-    output = run(example("mlp"), cwd=tmp_path, env=ONE_THREAD).stdout
+def test_mlp_compiles_alone_and_learns_without_data(tmp_path):
+    program = compile_program(SOURCES / "mlp.cpp", tmp_path / "mlp", *WARNINGS)
+    output = run(program, cwd=tmp_path, env=ONE_THREAD).stdout
     assert column("test accuracy", output)[-1] > 0.97
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", sorted(SOURCES.glob("*.cpp")), ids=lambda path: path.stem)
+def test_every_example_compiles_alone(source, tmp_path):
+    assert "usage" in run(compile_program(source, tmp_path / "a", *WARNINGS), "--help").stdout
 
 
 @pytest.mark.parametrize("name", TRAINING)
@@ -112,7 +121,11 @@ def test_bad_options_are_refused(example, arguments, cause, tmp_path):
     [
         ("mlp_cpu", "train-images-idx3-ubyte", lambda old: old[:-1], "cut off"),
         ("lenet", "t10k-labels.idx1-ubyte", lambda old: b"<html>" + old, "format"),
-        ("mlp_csv", "mnist_test.csv", lambda old: b"label,1x1\n" + old, "header"),
+        ("mlp_csv", "mnist_test.csv", lambda old: b"label,1x1\n" + old, "line 1 has 2 columns"),
+        ("mlp_csv", "mnist_test.csv", lambda old: old[:-20], "line 50 has"),
+        ("mlp_csv", "mnist_test.csv", lambda old: b"l" + old[1:], "line 1, column 1 holds 'l'"),
+        ("mlp_csv", "mnist_test.csv", lambda old: old.replace(b"\n3,", b"\n,"), "line 4, column 1"),
+        ("mlp_csv", "mnist_test.csv", lambda old: old.replace(b"\n3,", b"\n13,"), "--label-column"),
         ("mlp_csv", "mnist_test.csv", lambda old: old.replace(b",", b";"), "commas"),
         ("mlp_csv", "mnist_test.csv", lambda old: old.decode().encode("utf-16"), "ASCII"),
         ("charRNN", "input.txt", lambda old: old[:3], "too short"),
@@ -124,14 +137,54 @@ def test_damaged_data_is_refused(example, data, tmp_path, name, file, change, ca
     assert_refused(run(example(name), "--data", tmp_path, check=False), cause)
 
 
-def test_csv_saved_by_a_spreadsheet_gives_the_same_losses(example, data, tmp_path):
+def label_last(rows):
+    return [[*row[1:], row[0]] for row in rows]
+
+
+def numbered(rows):
+    return [range(785), *rows]
+
+
+PIXELS = [f"pixel{number}" for number in range(784)]
+CSV_FORMS = {
+    "label-last": (label_last, {}),
+    "kaggle": (lambda rows: [["label", *PIXELS], *rows], {}),
+    "capital-label": (lambda rows: [["Label", *range(784)], *rows], {}),
+    "openml": (lambda rows: [[*PIXELS, "class"], *label_last(rows)], {}),
+    "pandas": (numbered, {}),
+    "pandas-concat": (lambda rows: [[*range(784), 0], *label_last(rows)], {}),
+    "pandas-index": (lambda rows: [[i or "", *row] for i, row in enumerate(numbered(rows))], {}),
+    "floats": (lambda rows: [[f"{float(cell):.3e}" for cell in row] for row in rows], {}),
+    "quoted": (lambda rows: [["Label", *PIXELS], *rows], {"quoting": csv.QUOTE_ALL}),
+    "empty-rows": (lambda rows: [[], *rows, [""] * 785], {}),
+}
+
+
+def csv_losses(example, data, folder, change, *options, **dialect):
+    """Train on the files as a spreadsheet saves them, with a black corner as in real MNIST."""
     for path in data.glob("*.csv"):
-        (tmp_path / path.name).write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
-    plain, saved = (
-        column("loss", run(example("mlp_csv"), "--data", folder, *SMALL, env=ONE_THREAD).stdout)
-        for folder in (data, tmp_path)
-    )
-    assert saved == plain
+        rows = [[row[0], 0, *row[2:]] for row in csv.reader(path.read_text().splitlines())]
+        with (folder / path.name).open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file, **dialect).writerows(change(rows))
+    result = run(example("mlp_csv"), "--data", folder, *SMALL, *options, env=ONE_THREAD)
+    return column("loss", result.stdout)
+
+
+@pytest.mark.parametrize("form", CSV_FORMS)
+def test_csv_in_any_usual_form_gives_the_same_losses(example, data, tmp_path, form):
+    change, dialect = CSV_FORMS[form]
+    plain = csv_losses(example, data, tmp_path, list, "--label-column=first", lineterminator="\n")
+    assert plain[-1] < plain[0]
+    assert csv_losses(example, data, tmp_path, change, **dialect) == plain
+
+
+def test_csv_that_could_have_its_labels_at_either_end_is_refused(example, data, tmp_path):
+    def both(rows):
+        return [[int(i == 0), *row[1:]] for i, row in enumerate(label_last(rows))]
+
+    assert csv_losses(example, data, tmp_path, both, "--label-column=last")
+    result = run(example("mlp_csv"), "--data", tmp_path, check=False)
+    assert_refused(result, "mnist_train.csv", "--label-column")
 
 
 def test_inference_scores_a_saved_model_as_training_did(example, data, tmp_path):
