@@ -8,7 +8,7 @@ import pytest
 from support.commands import run
 from support.cpp import compile_program
 
-KINDS = ("array", "symbol", "executor", "optimizer", "store", "monitor", "iterator")
+KINDS = ("array", "symbol", "executor", "optimizer", "store", "monitor", "iterator", "predictor")
 PLACES = (
     *("global", "filled-later", "local-static", "automatic", "never-deleted"),
     *("main-thread", "ended-thread", "pool-thread"),
