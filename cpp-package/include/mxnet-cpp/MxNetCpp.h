@@ -1,7 +1,8 @@
 /// \file
 /// The whole C++ frontend of MXNet 1.x. Link with -lmxnet.
 ///
-/// op_nd.h and predictor.h add to that interface, and are included separately.
+/// The headers that add to that interface, such as op_nd.h and predictor.h, are included
+/// separately.
 #ifndef MXNET_CPP_MXNETCPP_H_
 #define MXNET_CPP_MXNETCPP_H_
 

@@ -11,6 +11,7 @@
 namespace mxnet {
 namespace cpp {
 
+/// An extent, or an index along an axis.
 typedef unsigned index_t;
 
 /// What a backward pass does with an argument's gradient.

@@ -11,6 +11,7 @@
 
 namespace mxnet {
 namespace cpp {
+/// Helpers of contrib.
 namespace details {
 
 /// Splits `text` at each `delimiter`.
@@ -29,9 +30,12 @@ inline std::vector<std::string> split(const std::string& text, const std::string
 
 }  // namespace details
 
+/// Support for optional backends.
 namespace contrib {
 
+/// The attribute in which a TensorRT node lists its parameters.
 static const std::string TENSORRT_SUBGRAPH_PARAM_IDENTIFIER = "subgraph_params_names";
+/// With a parameter's name after it, the attribute that holds the array's address.
 static const std::string TENSORRT_SUBGRAPH_PARAM_PREFIX = "subgraph_param_";
 
 /// Moves the parameters that TensorRT subgraphs use out of the maps and into those nodes.

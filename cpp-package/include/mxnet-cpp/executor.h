@@ -33,23 +33,24 @@ class Executor {
   ~Executor() { cpp_internal::Release(MXExecutorFree, handle_); }
 
   /// Queues a forward pass. The next one reuses the storage of `outputs`.
+  /// Warns if inference would use auxiliary states that SimpleBind made up.
   void Forward(bool is_train);
   /// Queues a backward pass. Outputs that are losses need no `head_grads`.
   void Backward(const std::vector<NDArray>& head_grads = {});
   /// The execution plan.
   std::string DebugStr() const;
 
-  /// \name Aliases of the bound arrays, by name
   /// \{
+  /// Aliases of the bound arrays, by name.
   std::map<std::string, NDArray> arg_dict() const;
   std::map<std::string, NDArray> grad_dict() const;
   std::map<std::string, NDArray> aux_dict() const;
   /// \}
 
-  std::vector<NDArray> arg_arrays;
-  std::vector<NDArray> grad_arrays;
-  std::vector<NDArray> aux_arrays;
-  std::vector<NDArray> outputs;
+  std::vector<NDArray> arg_arrays;   ///< In the order of Symbol::ListArguments().
+  std::vector<NDArray> grad_arrays;  ///< In the same order.
+  std::vector<NDArray> aux_arrays;   ///< In the order of Symbol::ListAuxiliaryStates().
+  std::vector<NDArray> outputs;      ///< In the order of Symbol::ListOutputs().
 
  private:
   friend class Monitor;

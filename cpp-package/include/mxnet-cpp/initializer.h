@@ -19,17 +19,23 @@ namespace cpp {
 class Initializer {
  public:
   Initializer() = default;
+  /// \{
+  /// A copy has the same settings.
   Initializer(const Initializer&) = default;
   Initializer& operator=(const Initializer&) = default;
+  /// \}
   virtual ~Initializer() {}
 
+  /// Whether `name` begins with `part`.
   static bool StringStartWith(const std::string& name, const std::string& part) {
     return cpp_internal::StartsWith(name, part);
   }
+  /// Whether `name` ends with `part`.
   static bool StringEndWith(const std::string& name, const std::string& part) {
     return cpp_internal::EndsWith(name, part);
   }
 
+  /// Fills `array`, which belongs to the argument or state called `name`.
   virtual void operator()(const std::string& name, NDArray* array) {
     const auto ends_with = [&name](const char* part) { return StringEndWith(name, part); };
     if (StringStartWith(name, "upsampling")) {
@@ -74,12 +80,19 @@ class Initializer {
     NDArray(kernel, shape, array->GetContext()).CopyTo(array);
   }
 
+  /// For moving means, and names that end in "min".
   virtual void InitZero(NDArray* array) { *array = 0.0f; }
+  /// For moving variances, and names that end in "max".
   virtual void InitOne(NDArray* array) { *array = 1.0f; }
+  /// For names that end in "bias".
   virtual void InitBias(NDArray* array) { *array = 0.0f; }
+  /// For names that end in "gamma".
   virtual void InitGamma(NDArray* array) { *array = 1.0f; }
+  /// For names that end in "beta".
   virtual void InitBeta(NDArray* array) { *array = 0.0f; }
+  /// For names that end in "weight". It does nothing until overridden.
   virtual void InitWeight(NDArray*) {}
+  /// For any other name. It does nothing until overridden.
   virtual void InitDefault(NDArray*) {}
 
   /// One random integer from -127 to 127, in every element.
@@ -88,6 +101,7 @@ class Initializer {
     NDArray::SampleUniform(-127, 127, &draw);
     *array = std::round(draw.At(0));
   }
+  /// For names that end in "bias_quantize".
   virtual void InitQuantizedBias(NDArray* array) { *array = 0.0f; }
 
   /// Returns whether the name has a `_quantize` suffix, having filled the array if so.
@@ -103,49 +117,64 @@ class Initializer {
   }
 };
 
+/// One value in every element.
 class Constant : public Initializer {
  public:
+  /// Fills with `constant`.
   explicit Constant(float constant) : value(constant) {}
   void operator()(const std::string&, NDArray* array) override { *array = value; }
 
  protected:
-  float value;
+  float value;  ///< The constant.
 };
 
+/// 0 in every element.
 class Zero : public Constant {
  public:
   Zero() : Constant(0) {}
 };
 
+/// 1 in every element.
 class One : public Constant {
  public:
   One() : Constant(1) {}
 };
 
+/// Random values, spread evenly.
 class Uniform : public Initializer {
  public:
   /// From -scale to scale.
   explicit Uniform(float scale) : Uniform(-scale, scale) {}
+  /// From `low` to `high`.
   Uniform(float low, float high) : begin(low), end(high) {}
   void operator()(const std::string& name, NDArray* array) override {
     if (!InitIfQuantized(name, array)) NDArray::SampleUniform(begin, end, array);
   }
 
  protected:
+  /// \{
+  /// An end of the range.
   float begin, end;
+  /// \}
 };
 
+/// Random values from a Gaussian.
 class Normal : public Initializer {
  public:
+  /// With this mean and standard deviation.
   Normal(float mean, float deviation) : mu(mean), sigma(deviation) {}
   void operator()(const std::string& name, NDArray* array) override {
     if (!InitIfQuantized(name, array)) NDArray::SampleGaussian(mu, sigma, array);
   }
 
  protected:
+  /// \{
+  /// The mean and the standard deviation.
   float mu, sigma;
+  /// \}
 };
 
+/// The kernel of InitBilinear(), whatever the array's name.
 class Bilinear : public Initializer {
  public:
   Bilinear() {}
@@ -157,10 +186,23 @@ class Bilinear : public Initializer {
 /// Random values at the scale sqrt(magnitude / fan). Both fans of a rank-1 array are its length.
 class Xavier : public Initializer {
  public:
-  enum RandType { gaussian, uniform } rand_type;
-  enum FactorType { avg, in, out } factor_type;
-  float magnitude;
+  /// The distributions to draw from.
+  enum RandType {
+    gaussian,  ///< With the scale as its standard deviation.
+    uniform    ///< From -scale to scale.
+  };
+  /// The fans to divide by.
+  enum FactorType {
+    avg,  ///< The mean of the other two.
+    in,   ///< The inputs of one unit.
+    out   ///< The outputs that one input reaches.
+  };
 
+  RandType rand_type;      ///< The distribution.
+  FactorType factor_type;  ///< The fan.
+  float magnitude;         ///< The numerator of the scale.
+
+  /// Sets rand_type, factor_type and magnitude.
   Xavier(RandType distribution = gaussian, FactorType fan = avg, float scale = 3)
       : rand_type(distribution), factor_type(fan), magnitude(scale) {}
 
@@ -189,6 +231,7 @@ class Xavier : public Initializer {
 /// He et al.'s variant of Xavier, for rectifiers with the given negative slope.
 class MSRAPrelu : public Xavier {
  public:
+  /// Gaussian, with the magnitude 2 / (1 + slope^2).
   explicit MSRAPrelu(FactorType fan = avg, float slope = 0.25f)
       : Xavier(gaussian, fan, 2 / (1 + slope * slope)) {}
 };

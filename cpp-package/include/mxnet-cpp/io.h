@@ -15,30 +15,42 @@
 namespace mxnet {
 namespace cpp {
 
+/// All that an iterator says about one batch.
 class DataBatch {
  public:
-  NDArray data;
-  NDArray label;
-  int pad_num;  ///< How many samples at the end only fill up the batch.
-  std::vector<int> index;
+  NDArray data;            ///< The samples, along the first axis.
+  NDArray label;           ///< Their labels.
+  int pad_num;             ///< How many samples at the end only fill up the batch.
+  std::vector<int> index;  ///< Their numbers in the data set, if the iterator knows them.
 };
 
 /// A source of batches. Call Next() before reading each one.
 class DataIter {
  public:
   DataIter() = default;
+  /// \{
+  /// The base class has nothing to copy.
   DataIter(const DataIter&) = default;
   DataIter& operator=(const DataIter&) = default;
+  /// \}
   virtual ~DataIter() {}
 
+  /// Starts a new pass over the data.
   virtual void BeforeFirst() = 0;
+  /// Moves to the next batch, or returns false at the end of the pass.
   virtual bool Next() = 0;
+  /// The batch's samples.
   virtual NDArray GetData() = 0;
+  /// The batch's labels.
   virtual NDArray GetLabel() = 0;
+  /// How many samples at the end only fill up the batch.
   virtual int GetPadNum() = 0;
+  /// The samples' numbers in the data set, if the iterator knows them.
   virtual std::vector<int> GetIndex() = 0;
 
+  /// The results of the four getters together.
   DataBatch GetDataBatch() { return DataBatch{GetData(), GetLabel(), GetPadNum(), GetIndex()}; }
+  /// The same as BeforeFirst().
   void Reset() { BeforeFirst(); }
 };
 
@@ -53,12 +65,13 @@ class MXDataIterMap {
 /// Owns an iterator handle.
 struct MXDataIterBlob {
   MXDataIterBlob() : handle_(nullptr) {}
+  /// Takes ownership of `handle`.
   explicit MXDataIterBlob(DataIterHandle handle) : handle_(handle) {}
   MXDataIterBlob(const MXDataIterBlob&) = delete;
   MXDataIterBlob& operator=(const MXDataIterBlob&) = delete;
   ~MXDataIterBlob() { cpp_internal::Release(MXDataIterFree, handle_); }
 
-  DataIterHandle handle_;
+  DataIterHandle handle_;  ///< It may be null.
 };
 
 /// One of the library's iterators, such as "MNISTIter", "CSVIter" or "ImageRecordIter".
@@ -69,6 +82,7 @@ class MXDataIter : public DataIter {
   /// Throws for an unknown type.
   explicit MXDataIter(const std::string& type);
 
+  /// Sets a parameter, for CreateDataIter() to use.
   template <typename T>
   MXDataIter& SetParam(const std::string& name, const T& value) {
     params_[name] = cpp_internal::ToText(value);

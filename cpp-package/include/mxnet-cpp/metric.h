@@ -34,14 +34,20 @@ namespace cpp {
 /// batch's padding like any other sample.
 class EvalMetric {
  public:
+  /// Sets `name` and `num`.
   explicit EvalMetric(const std::string& metric_name, int output_count = 0)
       : name(metric_name), num(output_count) {}
+  /// \{
+  /// A copy goes on from the same average.
   EvalMetric(const EvalMetric&) = default;
   EvalMetric& operator=(const EvalMetric&) = default;
+  /// \}
   virtual ~EvalMetric() {}
 
+  /// Adds one batch to the average.
   virtual void Update(NDArray labels, NDArray preds) = 0;
 
+  /// Forgets every batch.
   void Reset() {
     sum_metric = 0;
     num_inst = 0;
@@ -53,6 +59,7 @@ class EvalMetric {
                     : std::numeric_limits<float>::quiet_NaN();
   }
 
+  /// The metric's name, and Get().
   std::pair<std::string, float> GetNameValue() const { return {name, Get()}; }
 
  protected:
@@ -64,10 +71,10 @@ class EvalMetric {
                        cpp_internal::ShapeText(preds.GetShape()));
   }
 
-  std::string name;
-  int num;
-  float sum_metric = 0;
-  int num_inst = 0;
+  std::string name;      ///< Such as "accuracy".
+  int num;               ///< The number of outputs, for subclasses that want it.
+  float sum_metric = 0;  ///< The average's numerator.
+  int num_inst = 0;      ///< Its denominator.
 };
 
 /// The share of rows whose largest element is at the label's position.

@@ -12,12 +12,13 @@
 namespace mxnet {
 namespace cpp {
 
+/// Settings for a training loop. Nothing in the frontend reads them.
 struct FeedForwardConfig {
-  Symbol symbol;
-  std::vector<Context> ctx = {Context::cpu()};
-  int num_epoch = 0;
-  int epoch_size = 0;
-  Optimizer* optimizer = nullptr;
+  Symbol symbol;                                ///< The network.
+  std::vector<Context> ctx = {Context::cpu()};  ///< The devices.
+  int num_epoch = 0;                            ///< The number of passes over the data.
+  int epoch_size = 0;                           ///< The number of batches in a pass.
+  Optimizer* optimizer = nullptr;               ///< Not owned.
 };
 
 }  // namespace cpp

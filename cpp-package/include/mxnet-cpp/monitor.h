@@ -24,6 +24,7 @@ inline NDArray _default_monitor_func(const NDArray& array);
 /// Collects a statistic of node outputs, arguments and auxiliary states, between tic() and toc().
 class Monitor {
  public:
+  /// Reduces an array to its statistic.
   typedef std::function<NDArray(const NDArray&)> StatFunc;
   /// The step, the array's name and its statistic.
   typedef std::tuple<int, std::string, NDArray> Stat;
@@ -36,8 +37,11 @@ class Monitor {
       : interval(every), pattern(names), stat_func(statistic), matches_(&Matches<Regex>) {
     if (every < 1) cpp_internal::Fail("Monitor: the interval must be positive");
   }
+  /// \{
+  /// Executors go on reporting to the original.
   Monitor(const Monitor&) = default;
   Monitor& operator=(const Monitor&) = default;
+  /// \}
   ~Monitor();
 
   /// Watches `executor`, and with `monitor_all` the inputs of its nodes too. Either object may be
@@ -51,15 +55,16 @@ class Monitor {
   void toc_print();
 
  protected:
+  /// Takes ownership of one array of a running executor, and records it.
   static void executor_callback(const char* name, NDArrayHandle handle, void* monitor);
 
-  int interval;
-  std::regex pattern;
-  StatFunc stat_func;
-  std::vector<Executor*> exes;
-  int step = 0;
-  bool activated = false;
-  std::vector<Stat> stats;
+  int interval;                 ///< The steps from one active step to the next.
+  std::regex pattern;           ///< The names to record.
+  StatFunc stat_func;           ///< The statistic.
+  std::vector<Executor*> exes;  ///< The executors being watched.
+  int step = 0;                 ///< The calls of toc() so far.
+  bool activated = false;       ///< Whether this step is being recorded.
+  std::vector<Stat> stats;      ///< What this step has recorded.
 
  private:
   template <typename Regex>

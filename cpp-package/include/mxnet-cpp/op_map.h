@@ -15,7 +15,9 @@ namespace cpp {
 class OpMap {
  public:
   OpMap() { cpp_internal::RegisterAllOps(); }
+  /// For `MXSymbolCreateAtomicSymbol`.
   AtomicSymbolCreator GetSymbolCreator(const std::string& name) const { return GetOpHandle(name); }
+  /// For `MXImperativeInvoke`.
   OpHandle GetOpHandle(const std::string& name) const { return cpp_internal::FindOp(name).handle; }
 };
 

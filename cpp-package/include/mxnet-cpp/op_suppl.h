@@ -11,8 +11,8 @@
 namespace mxnet {
 namespace cpp {
 
-/// \name Element-wise, on two symbols
 /// \{
+/// Element-wise, on two symbols.
 inline Symbol _Plus(Symbol lhs, Symbol rhs) { return cpp_internal::Combine("_Plus", lhs, rhs); }
 inline Symbol _Minus(Symbol lhs, Symbol rhs) { return cpp_internal::Combine("_Minus", lhs, rhs); }
 inline Symbol _Mul(Symbol lhs, Symbol rhs) { return cpp_internal::Combine("_Mul", lhs, rhs); }
@@ -27,8 +27,8 @@ inline Symbol _Minimum(Symbol lhs, Symbol rhs) {
 }
 /// \}
 
-/// \name Element-wise, with a scalar on the right
 /// \{
+/// Element-wise, with a scalar on the right.
 inline Symbol _PlusScalar(Symbol lhs, mx_float scalar) {
   return cpp_internal::Combine("_PlusScalar", lhs, scalar);
 }
@@ -55,8 +55,8 @@ inline Symbol _MinimumScalar(Symbol lhs, mx_float scalar) {
 }
 /// \}
 
-/// \name Element-wise, with a scalar on the left
 /// \{
+/// Element-wise, with a scalar on the left.
 inline Symbol _RMinusScalar(mx_float scalar, Symbol rhs) {
   return cpp_internal::Combine("_RMinusScalar", rhs, scalar);
 }

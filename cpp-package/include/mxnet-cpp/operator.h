@@ -36,17 +36,20 @@ class Operator {
   Operator& SetParam(int position, const T& value) {
     return SetParam(ArgumentAt(position), value);
   }
+  /// \{
+  /// Adds the next input, whatever `position` is.
   Operator& SetParam(int position, const Symbol& symbol);
   Operator& SetParam(int position, const NDArray& array);
+  /// \}
 
   /// A null symbol is left out.
   Operator& SetInput(const std::string& name, const Symbol& symbol);
   /// The name is ignored: arrays are taken in the order of the calls.
   Operator& SetInput(const std::string& name, const NDArray& array);
 
-  /// \name Inputs by position
-  /// In a list, a value that is no symbol or array sets the argument at its position.
   /// \{
+  /// Inputs by position.
+  /// In a list, a value that is no symbol or array sets the argument at its position.
   template <int = 0>
   Operator& PushInput(const Symbol& symbol) {
     return SetParam(0, symbol);

@@ -22,6 +22,7 @@ namespace cpp {
 /// (off). Weight decay applies to every array. An unknown parameter makes Update() throw.
 class Optimizer {
  public:
+  /// Counts updates from `begin_num_update`.
   explicit Optimizer(unsigned begin_num_update);
   virtual ~Optimizer() {}
 
@@ -43,21 +44,30 @@ class Optimizer {
   std::string Serialize() const;
 
  protected:
+  /// The learning rate now, which is the schedule's if there is one.
   float GetLR_(int index);
+  /// The weight decay.
   float GetWD_(int index);
   /// Counts one update of `index`, and returns that index's count.
   unsigned UpdateCount_(int index);
+  /// \{
+  /// The parameters as the C API takes them, valid until the next SetParam().
   std::vector<const char*> GetParamKeys_() const;
   std::vector<const char*> GetParamValues_() const;
+  /// \}
+  /// For subclasses that want it. The frontend never calls it.
   virtual void CreateState_(int /*index*/, NDArray /*weight*/) {}
+  /// Finds the library's operators.
   static OpMap*& op_map();
 
-  std::map<std::string, std::string> params_;
-  std::map<int, unsigned> count_;
-  unsigned begin_num_update_, num_update_;
-  std::unique_ptr<LRScheduler> lrScheduler_;
+  std::map<std::string, std::string> params_;  ///< As text.
+  std::map<int, unsigned> count_;              ///< The updates of each index.
+  unsigned begin_num_update_;                  ///< Where each count starts.
+  unsigned num_update_;                        ///< The largest count.
+  std::unique_ptr<LRScheduler> lrScheduler_;   ///< Null without a schedule.
 };
 
+/// Returns a new optimizer that the caller owns.
 typedef std::function<Optimizer*()> OptimizerCreator;
 
 /// One registry serves the whole process, and always holds the built-in optimizers.
@@ -116,6 +126,7 @@ namespace cpp {
 /// "sgd" or "ccsgd": gradient descent, with momentum once `momentum` is set.
 class SGDOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
+  /// Counts updates from `begin_num_update`.
   explicit SGDOptimizer(unsigned begin_num_update = 0);
   inline void Update(int index, NDArray weight, NDArray grad) override;
 };
@@ -123,6 +134,7 @@ class SGDOptimizer : public cpp_internal::BuiltInOptimizer {
 /// "signum": steps by the sign of the gradient, or of its momentum once `momentum` is set.
 class SignumOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
+  /// Counts updates from `begin_num_update`.
   explicit SignumOptimizer(unsigned begin_num_update = 0);
   inline void Update(int index, NDArray weight, NDArray grad) override;
 };
@@ -130,6 +142,7 @@ class SignumOptimizer : public cpp_internal::BuiltInOptimizer {
 /// "rmsprop", centred: `gamma1` (0.9), `gamma2` (0.9), `epsilon` (1e-8), `clip_weights` (off).
 class RMSPropOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
+  /// Counts updates from `begin_num_update`.
   explicit RMSPropOptimizer(unsigned begin_num_update = 0);
   inline void Update(int index, NDArray weight, NDArray grad) override;
 };
@@ -137,6 +150,7 @@ class RMSPropOptimizer : public cpp_internal::BuiltInOptimizer {
 /// "adam", with bias correction: `beta1` (0.9), `beta2` (0.999), `epsilon` (1e-8).
 class AdamOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
+  /// Counts updates from `begin_num_update`.
   explicit AdamOptimizer(unsigned begin_num_update = 0);
   inline void Update(int index, NDArray weight, NDArray grad) override;
 };
@@ -144,6 +158,7 @@ class AdamOptimizer : public cpp_internal::BuiltInOptimizer {
 /// "adagrad": `eps` (1e-7).
 class AdaGradOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
+  /// Counts updates from `begin_num_update`.
   explicit AdaGradOptimizer(unsigned begin_num_update = 0);
   inline void Update(int index, NDArray weight, NDArray grad) override;
 };
@@ -151,6 +166,7 @@ class AdaGradOptimizer : public cpp_internal::BuiltInOptimizer {
 /// "adadelta": `rho` (0.9), `epsilon` (1e-5). It ignores `lr`.
 class AdaDeltaOptimizer : public cpp_internal::BuiltInOptimizer {
  public:
+  /// Counts updates from `begin_num_update`.
   explicit AdaDeltaOptimizer(unsigned begin_num_update = 0);
   inline void Update(int index, NDArray weight, NDArray grad) override;
 };

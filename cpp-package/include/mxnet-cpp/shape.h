@@ -60,6 +60,8 @@ namespace cpp {
 /// A list of extents, of any rank. Its text form is `(2,3)`, `(5,)` or `()`.
 struct Shape {
   Shape() {}
+  /// \{
+  /// These extents, from the outermost axis on.
   explicit Shape(const std::vector<index_t>& extents) : extents_(extents) {}
   explicit Shape(index_t s1) : extents_{s1} {}
   Shape(index_t s1, index_t s2) : extents_{s1, s2} {}
@@ -67,17 +69,21 @@ struct Shape {
   Shape(index_t s1, index_t s2, index_t s3, index_t s4) : extents_{s1, s2, s3, s4} {}
   Shape(index_t s1, index_t s2, index_t s3, index_t s4, index_t s5)
       : extents_{s1, s2, s3, s4, s5} {}
+  /// \}
 
+  /// Replaces the extents.
   Shape& operator=(const std::vector<index_t>& extents) {
     extents_ = extents;
     return *this;
   }
 
+  /// Replaces the extents with those of a range.
   template <typename Iterator>
   void CopyFrom(Iterator begin, Iterator end) {
     extents_ = std::vector<index_t>(begin, end);
   }
 
+  /// The rank.
   index_t ndim() const { return static_cast<index_t>(extents_.size()); }
 
   /// The number of elements: 1 for rank 0.
@@ -87,14 +93,24 @@ struct Shape {
     return size;
   }
 
+  /// \{
+  /// The extents, side by side.
   index_t* data() { return extents_.data(); }
   const index_t* data() const { return extents_.data(); }
+  /// \}
+  /// \{
+  /// One extent. `axis` is not checked.
   index_t& operator[](index_t axis) { return extents_[axis]; }
   const index_t& operator[](index_t axis) const { return extents_[axis]; }
+  /// \}
 
+  /// \{
+  /// Compares the ranks and every extent.
   bool operator==(const Shape& other) const { return extents_ == other.extents_; }
   bool operator!=(const Shape& other) const { return !(*this == other); }
+  /// \}
 
+  /// Writes the text form.
   friend std::ostream& operator<<(std::ostream& out, const Shape& shape) {
     return out << cpp_internal::ShapeText(shape.extents_);
   }

@@ -18,12 +18,13 @@ namespace cpp {
 /// Owns a symbol handle.
 struct SymBlob {
   SymBlob() : handle_(nullptr) {}
+  /// Takes ownership of `handle`.
   explicit SymBlob(SymbolHandle handle) : handle_(handle) {}
   SymBlob(const SymBlob&) = delete;
   SymBlob& operator=(const SymBlob&) = delete;
   ~SymBlob() { cpp_internal::Release(MXSymbolFree, handle_); }
 
-  SymbolHandle handle_;
+  SymbolHandle handle_;  ///< It may be null.
 };
 
 /// A shared reference to the outputs of a graph.
@@ -35,19 +36,24 @@ class Symbol {
   explicit Symbol(SymbolHandle handle);
   /// A variable.
   explicit Symbol(const char* name);
+  /// A variable.
   explicit Symbol(const std::string& name);
   /// One node. Leave `input_keys` empty to pass the inputs by position.
   Symbol(const std::string& operator_name, const std::string& name,
          std::vector<const char*> input_keys, std::vector<SymbolHandle> input_values,
          std::vector<const char*> config_keys, std::vector<const char*> config_values);
 
+  /// An input or weight of a graph.
   static Symbol Variable(const std::string& name = "");
+  /// One symbol with the outputs of all of these.
   static Symbol Group(const std::vector<Symbol>& symbols);
+  /// Reads a graph from a JSON file.
   static Symbol Load(const std::string& file_name);
+  /// Reads a graph from JSON text.
   static Symbol LoadJSON(const std::string& json);
 
-  /// \name Element-wise arithmetic
   /// \{
+  /// Element-wise arithmetic.
   Symbol operator+(const Symbol& other) const;
   Symbol operator-(const Symbol& other) const;
   Symbol operator*(const Symbol& other) const;
@@ -60,8 +66,9 @@ class Symbol {
   Symbol operator%(mx_float scalar) const;
   /// \}
 
-  /// One output, by position or by its name in ListOutputs().
+  /// One output, by position.
   Symbol operator[](int index) const;
+  /// One output, by its name in ListOutputs().
   Symbol operator[](const std::string& name) const;
 
   /// A deep copy.
@@ -71,21 +78,28 @@ class Symbol {
   /// The graph as partitioned for a backend such as "MKLDNN".
   Symbol GetBackendSymbol(const std::string& backend_name) const;
 
+  /// Writes ToJSON() to a file.
   void Save(const std::string& file_name) const;
+  /// The graph, in the form that Python reads.
   std::string ToJSON() const;
   /// Empty for a group.
   std::string GetName() const;
+  /// The length of ListOutputs().
   mx_uint GetNumOutputs() const;
+  /// For the C API. The symbol still owns it, and a null symbol has none.
   SymbolHandle GetHandle() const { return blob_ptr_ ? blob_ptr_->handle_ : nullptr; }
 
+  /// The names of the inputs and weights, in the order that Bind() takes them.
   std::vector<std::string> ListArguments() const;
+  /// The names of the outputs, such as `fc1_output`.
   std::vector<std::string> ListOutputs() const;
+  /// The names of the arrays that operators update themselves, such as BatchNorm's averages.
   std::vector<std::string> ListAuxiliaryStates() const;
   /// Arguments and auxiliary states, in graph order.
   std::vector<std::string> ListInputs() const;
 
-  /// \name Attributes of this node alone
   /// \{
+  /// Attributes of this node alone.
   std::map<std::string, std::string> ListAttributes() const;
   void SetAttribute(const std::string& key, const std::string& value);
   void SetAttributes(const std::map<std::string, std::string>& attributes);
@@ -100,6 +114,7 @@ class Symbol {
 
   /// Puts every argument into `args_map`: an alias if it is in `known_args`, otherwise a new
   /// array drawn from N(0,1). The two maps may be the same. Does nothing if too little is known.
+  /// Names in `known_args` may begin with a checkpoint's `arg:`.
   void InferArgsMap(const Context& context, std::map<std::string, NDArray>* args_map,
                     const std::map<std::string, NDArray>& known_args) const;
 
@@ -107,6 +122,9 @@ class Symbol {
   /// - arguments are drawn from N(0,1), and gradients are zero;
   /// - the request is kNullOp if the name contains "data" or "label", otherwise kWriteTo;
   /// - auxiliary states are 1 for a variance, otherwise 0.
+  ///
+  /// Names in `args_map` and `aux_map` may begin with a checkpoint's `arg:` or `aux:`, and a state
+  /// may be in either map.
   void InferExecutorArrays(const Context& context, std::vector<NDArray>* arg_arrays,
                            std::vector<NDArray>* grad_arrays, std::vector<OpReqType>* grad_reqs,
                            std::vector<NDArray>* aux_arrays,
@@ -132,11 +150,14 @@ class Symbol {
   std::shared_ptr<SymBlob> blob_ptr_;
 };
 
+/// \{
+/// Element-wise arithmetic, with a scalar on the left.
 inline Symbol operator+(mx_float scalar, const Symbol& symbol);
 inline Symbol operator-(mx_float scalar, const Symbol& symbol);
 inline Symbol operator*(mx_float scalar, const Symbol& symbol);
 inline Symbol operator/(mx_float scalar, const Symbol& symbol);
 inline Symbol operator%(mx_float scalar, const Symbol& symbol);
+/// \}
 
 }  // namespace cpp
 }  // namespace mxnet

@@ -40,15 +40,13 @@ enum class DType {
 
 /// A shape of any rank, which may be written in braces: `{5}` or `{2, 3, 1, 1, 4, 4}`.
 struct Dims : Shape {
-  /// \name Implicit conversions
-  /// \{
-  /// The same extents.
+  /// The extents in a vector of any integer type.
   template <typename Integer, typename = decltype(std::declval<Integer>() % 1)>
   Dims(const std::vector<Integer>& extents) {
     Assign(extents);
   }
+  /// The same extents.
   Dims(const Shape& shape) : Shape(shape) {}
-  /// \}
 
   /// An extent in braces, which may have any integer type.
   struct Extent {

@@ -5,6 +5,7 @@ import re
 import struct
 import textwrap
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
 _KEYWORDS = """
@@ -95,6 +96,8 @@ def _plain_lines(text: str) -> list[str]:
 
 def _paragraph(command: str, text: str) -> list[str]:
     escaped = re.sub(r"[\\@]", r"\\\g<0>", " ".join(text.split()))
+    if any(count % 2 for count in Counter(re.findall("`+", escaped)).values()):
+        escaped = escaped.replace("`", "'")  # Doxygen would look past the comment for its mate.
     return textwrap.wrap(
         f"{command} {escaped}",
         _COMMENT_WIDTH,
