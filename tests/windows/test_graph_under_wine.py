@@ -95,7 +95,7 @@ def test_bld_bat_loads_the_dll_makes_the_same_op_h_and_then_needs_msvc(prefix, v
 def test_the_examples_go_to_cl(graph, prefix, recorder, tmp_path):
     program = windows_path(tmp_path / "my bäu/bin/mxnet-example-mlp.exe")
     graph("variant=prebuilt,win64", f"prefix={windows_path(prefix)}", program, path=[recorder])
-    compiling, linking = recorded(tmp_path)
+    _shared, compiling, linking = recorded(tmp_path)
     assert {"/EHsc", "/MD", "/bigobj", "/c"} <= set(compiling)
     assert any(word.endswith("my bäu\\generated") for word in compiling)
     assert linking[-2].endswith("\\libmxnet.lib")

@@ -27,7 +27,9 @@ class Frontend:
     include_dirs: tuple[Path, ...]
     example_sources: Mapping[str, Path]
     examples: Mapping[Path, Path]
-    """Each program and its one source file."""
+    """Each program and its own source file."""
+    shared_source: Path | None
+    """The code that all of our examples link. Upstream's have none."""
 
     @property
     def generated_headers(self) -> list[Path]:
@@ -56,6 +58,7 @@ def describe_frontend(upstream: Path | None, build_dir: Path, platform: Platform
             build_dir / "bin" / f"mxnet-example-{source.stem}{platform.program_suffix}": source
             for source in sorted((package / "example").glob("*.cpp"))
         },
+        shared_source=None if upstream else package / "example/shared/all.cpp",
     )
 
 
@@ -65,21 +68,24 @@ def example_jobs(
     include_dirs = (*frontend.include_dirs, *libmxnet.include_dirs)
     tracked = (*include_dirs, *toolchain.users_include_dirs)
     versions = (toolchain.version, *toolchain.steering)
-    for program, source in frontend.examples.items():
+
+    def compiling(source: Path, light: bool = False) -> Job:
         made = build_dir / "examples" / f"{source.name}.o"
-        command = (*toolchain.compile_example(include_dirs, source), *toolchain.output(made))
-        yield Job(
-            "example",
-            source.name,
-            command,
-            build_dir,
-            (source,),
-            made,
-            toolchain,
-            tracked,
-            versions,
+        command = (
+            *toolchain.compile_example(include_dirs, source, light),
+            *(["-DMXNET_EXAMPLE_LINKS_SHARED"] if light else []),
+            *toolchain.output(made),
         )
-        inputs = (made, libmxnet.import_library or libmxnet.library)
+        place = (build_dir, (source,), made)
+        return Job("example", source.name, command, *place, toolchain, tracked, versions)
+
+    # Linked first, so that its optimised copies of inline functions are the ones kept.
+    shared = [compiling(frontend.shared_source)] if frontend.shared_source else []
+    yield from shared
+    for program, source in frontend.examples.items():
+        yield (own := compiling(source, light=bool(shared)))
+        objects = (job.output for job in (*shared, own))
+        inputs = (*objects, libmxnet.import_library or libmxnet.library)
         command = (
             *toolchain.link_example(inputs, libmxnet.library_dirs),
             *toolchain.output(program, True),

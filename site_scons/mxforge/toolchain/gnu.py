@@ -117,9 +117,12 @@ class Gnu(Toolchain):
             *(*self._openmp, "-pthread", "-ldl", "-lrt", "-lm"),
         ]
 
-    def compile_example(self, include_dirs: Sequence[Path], source: Path) -> list[str]:
+    def compile_example(
+        self, include_dirs: Sequence[Path], source: Path, light: bool = False
+    ) -> list[str]:
         return [
-            *(*self.command, *self.compile_flags, "-std=c++17", "-O2", "-pthread"),
+            *(*self.command, *self.compile_flags, "-std=c++17", "-pthread"),
+            "-Og" if light else "-O2",
             *(f"-I{folder}" for folder in include_dirs),
             # __FILE__ would carry each of these folders into the programs.
             *(f"-ffile-prefix-map={folder}=." for folder in (*include_dirs, source.parent)),

@@ -57,7 +57,10 @@ class Toolchain(ABC):
         """Link a program or, given its name, a library."""
 
     @abstractmethod
-    def compile_example(self, include_dirs: Sequence[Path], source: Path) -> list[str]: ...
+    def compile_example(
+        self, include_dirs: Sequence[Path], source: Path, light: bool = False
+    ) -> list[str]:
+        """Compile an example's file. A `light` one only sets work up, so it is hardly optimised."""
 
     def link_example(self, inputs: Sequence[Path], library_dirs: Sequence[Path]) -> list[str]:
         return self.link(inputs)

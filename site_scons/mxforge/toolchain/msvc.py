@@ -68,8 +68,16 @@ class Msvc(Toolchain):
             *map(str, inputs),
         ]
 
-    def compile_example(self, include_dirs: Sequence[Path], source: Path) -> list[str]:
-        flags = ("/std:c++17", "/O2", "/DNOMINMAX", *(f"/I{folder}" for folder in include_dirs))
+    def compile_example(
+        self, include_dirs: Sequence[Path], source: Path, light: bool = False
+    ) -> list[str]:
+        optimisation = "/Od" if light else "/O2"
+        flags = (
+            "/std:c++17",
+            optimisation,
+            "/DNOMINMAX",
+            *(f"/I{folder}" for folder in include_dirs),
+        )
         return [*self.command, *_ALWAYS, *flags, "/c", str(source)]
 
     def output(self, path: Path, linked: bool = False) -> list[str]:
