@@ -1,6 +1,7 @@
 # conda-smithy's settings. tools/rerender applies them; see docs/ci.md.
 provider:
   linux_64: github_actions
+  linux_aarch64: github_actions
   win_64: github_actions
   osx_64: null
 conda_build:
@@ -10,6 +11,11 @@ github:
   branch_name: main
   repo_name: mxforge
 github_actions:
+  # The runners are GitHub's, but only with this does smithy read their names in .ci/pinning.yaml.
+  self_hosted: true
+  triggers: [push, pull_request]
+  # The CUDA variants unpack several gigabytes.
+  free_disk_space: true
   store_build_artifacts: true
   # Only the upload workflow uploads, and only by hand.
   upload_packages: false

@@ -16,6 +16,8 @@ debug:
 - auto
 device:
 - cpu
+github_actions_labels:
+- windows-2022
 int64_tensors:
 - auto
 libopencv:

@@ -40,7 +40,7 @@
 {% set resolved = value.values() | join(",") %}
 {% set hash = namespace(number=0, is_default=value == build.get("defaults")) %}
 {% for key, default in table.get("pins", {}).items() %}
-  {% set hash.is_default = hash.is_default and environ.get(key, default) == default %}
+  {% set hash.is_default = hash.is_default and environ.get(key, default) in (default, build.get("pins", {}).get(key)) %}
   {% for byte in (resolved ~ key ~ environ.get(key, default)).encode() %}
     {% set hash.number = (hash.number * 257 + byte) % 268435399 %}
   {% endfor %}
@@ -55,11 +55,12 @@
 {% set root = environ.get("MXFORGE_ROOT") or environ.get("FEEDSTOCK_ROOT") or ".." %}
 {% set toolchain = build.get("toolchains", {}).get(build_platform, "gnu") %}
 {% set runs_here = build_platform == value.get("target_platform", build_platform) %}
+{% set emulator = "" if runs_here else build.get("emulator") %}
 {% set is_compiled = value.origin == "source" %}
 {% set opencv = "libopencv %s.* headless*" % libopencv if is_compiled and value.use_opencv == "true" else "" %}
 {% set install = "install.bat" if toolchain == "msvc" else "install.sh" %}
 {# The variant's compiler keys describe Linux. #}
-{% set windows_compiler = "vs2022_win-64" if toolchain == "msvc" else "gxx_win-64 14.*" %}
+{% set windows_compiler = (toolkit.get("host_package") or "vs2022_win-64") if toolchain == "msvc" else "gxx_win-64 14.*" %}
 {% set cuda_libraries = [] %}
 {% if toolkit %}
   {% set _ = cuda_libraries.extend(toolkit.packages | map("replace", "VERSION", value.cuda_version)) %}
@@ -129,8 +130,15 @@ requirements:
     - {{ compiler("cuda") }}
     - cuda-version {{ value.cuda_version }}.*
 {% endif %}
+{% if emulator %}
+    - {{ emulator }}
+{% endif %}
   host:
     - {{ libraries | join("\n    - ") }}
+{% if emulator %}
+    # It loads the library, to check it and to read its operators.
+    - python 3.13.*
+{% endif %}
 {% if is_compiled %}
     - {{ "mkl-devel" if value.blas == "mkl" else "openblas" }}
 {% endif %}
@@ -147,6 +155,7 @@ outputs:
       detect_binary_files_with_prefix: false
       missing_dso_whitelist:
         - "*/libcuda.so.1"
+        - "*/nvcuda.dll"  # [win]
         # vcomp14 has it in small letters, and conda-build minds the case where Windows does not.
         - "*/VCOMP140.DLL"  # [win]
 {% if not is_compiled %}
@@ -188,6 +197,10 @@ outputs:
         - python
       commands:
         - python tests/libmxnet_dll.py
+{% elif emulator %}
+      # The graph has loaded it, but a test environment cannot hold the emulator.
+      commands:
+        - cd "$PREFIX/lib" && ls libmxnet.so libopenblas.so.0 libstdc++.so.6
 {% else %}
       commands:
         - bash tests/libmxnet.sh {{ value.blas }}  # [linux]

@@ -17,7 +17,7 @@ device:
       macros: {MSHADOW_USE_CUDA: 0}
     otherwise:
       feature: CUDA
-      macros: {MSHADOW_USE_CUDA: 1, MXNET_USE_CUDA: 1, MSHADOW_FORCE_STREAM: 1, MXNET_USE_NVTX: 1}
+      macros: {MSHADOW_USE_CUDA: 1, MXNET_USE_CUDA: 1, MSHADOW_FORCE_STREAM: 1}
 origin:
   help: Compile libmxnet from source, or take it from Apache's wheel
   choices: [source, prebuilt]
@@ -34,7 +34,7 @@ blas:
       feature: BLAS_MKL
       macros: {MSHADOW_USE_CBLAS: 0, MSHADOW_USE_MKL: 1, MXNET_USE_BLAS_MKL: 1}
 target_platform:
-  help: The conda platform of the packages
+  help: The conda platform of the packages; by default this machine's
   choices: platforms
   default: linux-64
 cpp_package:
@@ -49,7 +49,7 @@ cuda_version:
 cuda_arch:
   help: >-
     GPU architectures, as one string such as "8.0 sm_86 90+PTX"; by default 5.0, 6.0, 7.0, 8.0, 8.6
-    and, where the toolkit has it, 9.0, with PTX for the newest
+    and, where the toolkit has it, 9.0, with PTX for the newest; on Windows 6.1, 7.5 and 8.6+PTX
   compiled_in: true
   cuda_only: true
 use_cudnn:

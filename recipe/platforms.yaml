@@ -3,6 +3,7 @@
 linux-64:
   system: Linux
   processors: [x86_64]
+  selector: linux64
   binary_format: elf
   toolchains: {linux-64: gnu}
   gnu_target: x86_64-.*linux.*
@@ -14,14 +15,30 @@ linux-64:
     use_sse: {"true": -msse3, "false": -mno-sse3}
     use_f16c: {"true": -mf16c}
 
+linux-aarch64:
+  system: Linux
+  processors: [aarch64]
+  selector: aarch64
+  binary_format: elf
+  toolchains: {linux-aarch64: gnu, linux-64: gnu}
+  gnu_target: aarch64-.*linux.*
+  cross_compiler: aarch64-conda-linux-gnu-g++
+  emulator: qemu-execve-aarch64
+  library: lib/libmxnet.so
+  include_dirs: [include/aarch64-linux-gnu]
+  library_dirs: [lib64, lib/aarch64-linux-gnu]
+
 win-64:
   system: Windows
   processors: [AMD64]
+  selector: win
   binary_format: pe
   toolchains: {win-64: msvc, linux-64: mingw}
   gnu_target: x86_64-w64-(mingw32|windows-gnu)
+  cross_compiler: x86_64-w64-mingw32-g++
   root: Library/
   library: bin/libmxnet.dll
   # MXNet's own name, the one that its examples ask MSVC for, and MinGW's for -lmxnet.
   import_libraries: [lib/libmxnet.lib, lib/mxnet.lib, lib/libmxnet.dll.a]
   program_suffix: .exe
+  library_dirs: [lib/x64]

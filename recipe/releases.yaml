@@ -23,6 +23,8 @@ releases:
       platform_tag: manylinux2014_x86_64
       sha256: 65d5dac162c87a14d138d888b54494d515036d9047ae804ff51f770bd02197a6
     built_with: {blas: openblas}
+    linked_blas: libopenblas.so.0
+    unneeded: [libgfortran.so.3]
     fixed: &linux_wheel
       cpp_package: mxforge
       use_lapack: "true"
@@ -47,12 +49,47 @@ releases:
       platform_tag: manylinux2014_x86_64
       sha256: 70137a60eef49241b1137231bbd6bdeedbb0eca83e136f864ead36998814bfe5
     built_with: {blas: openblas}
+    linked_blas: libopenblas.so.0
+    unneeded: [libgfortran.so.3]
     fixed:
       <<: *linux_wheel
       cuda_arch: 5.0 6.0 7.0 8.0 8.6
       use_cudnn: "true"
       use_nccl: "true"
       use_cuda_rtc: "true"
+
+  - target_platform: linux-aarch64
+    origin: source
+    devices: [cpu]
+    blas: [openblas]
+    limits: &arm_limits MKL, SSE and F16C exist only on x86, and mxforge has no CUDA build for Arm.
+    version: 1.9.1
+    patches: 1.9.1
+    archive: *release_archive
+    fixed:
+      use_sse: "false"
+      use_f16c: "false"
+
+  - target_platform: linux-aarch64
+    origin: prebuilt
+    devices: [cpu]
+    blas: [openblas]
+    limits: *arm_limits
+    version: 1.9.1
+    patches: 1.9.1
+    wheel:
+      name: mxnet
+      version: 1.9.1
+      platform_tag: manylinux2014_aarch64
+      sha256: 5e51a0c05d99f8f1b3b5e7c02170be57af2e6edb3ad9af2cb9551ace3e22942c
+    # The wheel lacks Arm's Performance Libraries, but calls only standard functions of theirs,
+    # which OpenBLAS and glibc have too.
+    linked_blas: libarmpl_lp64_mp.so
+    unneeded: [libamath.so, libastring.so, libgfortran.so.5]
+    unreported: [BLAS_OPEN]
+    fixed:
+      <<: *linux_wheel
+      use_sse: "false"
 
   - target_platform: win-64
     origin: prebuilt
@@ -75,16 +112,17 @@ releases:
 
   - target_platform: win-64
     origin: source
-    devices: [cpu]
+    devices: [cpu, cuda11]
     blas: [openblas, mkl]
     limits: >-
-      With MSVC, MXNet 1.9.1 is built without SSE and F16C code, and mxforge builds neither oneDNN
-      nor CUDA, whose files are known to fail on the <random> header of MSVC 14.28.
+      With MSVC, MXNet 1.9.1 is built without SSE and F16C code, NCCL does not exist for Windows,
+      and mxforge builds neither oneDNN nor CUDA 12 there.
     native_only: needs MSVC, which runs only on Windows
     version: 1.9.1
     patches: 1.9.1
     archive: *release_archive
     fixed:
+      use_nccl: "false"
       use_onednn: "false"
       use_sse: "false"
       use_f16c: "false"

@@ -13,13 +13,16 @@ __migrator:
     - prebuilt
   use_local: true
 device:
-  - cpu  # [linux]
+  - cpu  # [aarch64]
+  - cpu  # [linux64]
   - cpu  # [win]
-  - cuda11  # [linux]
+  - cuda11  # [linux64]
 blas:
-  - mkl  # [linux]
-  - openblas  # [linux]
+  - mkl  # [linux64]
+  - openblas  # [aarch64]
+  - openblas  # [linux64]
   - openblas  # [win]
 origin:
-  - prebuilt  # [linux]
+  - prebuilt  # [aarch64]
+  - prebuilt  # [linux64]
   - prebuilt  # [win]

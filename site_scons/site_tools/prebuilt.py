@@ -23,8 +23,10 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
         f"Linking Apache's libmxnet to {blas.name}",
         [libmxnet.library],
         [Path(str(binary_format.__file__))],
-        partial(binary_format.relink, original, libmxnet, blas, settings.relocatable),
-        inputs=(config.release.wheel, blas, libmxnet.library_dirs, settings.relocatable),
+        partial(
+            binary_format.relink, original, config.release, libmxnet, blas, settings.relocatable
+        ),
+        inputs=(config.release, blas, libmxnet.library_dirs, settings.relocatable),
     )
     label, check = "Checking that libmxnet loads", check_library
     if libmxnet.saved_registry:

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from maintenance.matrix import MIGRATION, buildable_variants
+from mxforge.config.releases import Archive, releases
 from mxforge.support.files import files_under
 from mxforge.support.paths import project_root
 from support.commands import run
@@ -44,19 +45,42 @@ def test_smithys_matrix_is_the_prebuilt_variants():
     assert not any(job["UPLOAD_PACKAGES"] for job in jobs)
 
 
-def test_the_source_workflow_has_every_linux_source_variant_and_shard():
+def test_the_source_workflow_has_every_source_variant_and_shard():
     jobs = workflow("source.yml")["jobs"]
     expected = {
         " ".join(words): config
         for words, config in buildable_variants().items()
-        if (config.origin, config.target_platform) == ("source", "linux-64")
+        if config.origin == "source"
     }
+    on_windows = {name for name, config in expected.items() if config.target_platform == "win-64"}
+    assert set(jobs["windows"]["strategy"]["matrix"]["variant"]) == on_windows
+    expected = {name: config for name, config in expected.items() if name not in on_windows}
     assert set(jobs["package"]["strategy"]["matrix"]["variant"]) == set(expected)
     shards = jobs["shard"]["strategy"]["matrix"]
     assert set(shards["variant"]) == {name for name, config in expected.items() if config.use_cuda}
     count = len(shards["shard"])
     assert shards["shard"] == list(range(1, count + 1))
     assert f"--shard ${{{{ matrix.shard }}}}/{count}\\n" in str(jobs["shard"]["steps"])
+
+
+def test_the_source_workflow_downloads_the_one_archive_once():
+    source = workflow("source.yml")
+    first = yaml.safe_load((ROOT / "recipe/releases.yaml").read_text())["releases"][0]["archive"]
+    archives = {row.archive for row in releases().values() if row.archive}
+    assert archives == {Archive(**first)}
+    assert "sha256sum --check" in str(source["jobs"].pop("archive"))
+    folder = source["env"]["MXNET_SOURCE"].partition("/")[0]
+    for job in source["jobs"].values():
+        assert "archive" in job["needs"]
+        assert {"name": "archive", "path": folder} in [step.get("with") for step in job["steps"]]
+
+
+def test_each_platform_is_built_on_a_runner_with_its_compilers():
+    jobs = workflow("conda-build.yml")["jobs"]["build"]["strategy"]["matrix"]["include"]
+    by_platform = {"_".join(job["CONFIG"].split("_")[:2]): job for job in jobs}
+    assert by_platform["win_64"]["runs_on"] == ["windows-2022"]
+    assert by_platform["linux_aarch64"]["runs_on"] == ["ubuntu-24.04-arm"]
+    assert "aarch64" in by_platform["linux_aarch64"]["DOCKER_IMAGE"]
 
 
 def test_the_workflows_pass_actionlint():

@@ -1,5 +1,5 @@
-/* Stands in for cl.exe and link.exe: appends its command line, with any response file's text, to
- * the file in RECORD, and writes the outputs that it is asked for. It compiles nothing. */
+/* Stands in for cl.exe, link.exe and nvcc.exe: appends its command line, with any response file's
+ * text, to the file in RECORD, and writes the outputs that it is asked for. It compiles nothing. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <wchar.h>
@@ -19,6 +19,10 @@ int wmain(int count, wchar_t** words) {
     fprintf(stderr, "%s\n", getenv("BANNER"));
     return 0;
   }
+  if (!wcscmp(words[1], L"--version")) {
+    puts("Cuda compilation tools, release 11.8, V11.8.89");
+    return 0;
+  }
   wcscpy(text, GetCommandLineW());
   if (words[1][0] == L'@') {
     FILE* response = _wfopen(words[1] + 1, L"rb");
@@ -35,6 +39,7 @@ int wmain(int count, wchar_t** words) {
     fwrite(words[i], 2, wcslen(words[i]), record);
     fwrite(i + 1 < count ? L"\t" : L"\n", 2, 1, record);
     if (!wcsncmp(words[i], L"/Fo", 3)) write_file(words[i] + 3, "object");
+    if (!wcscmp(words[i], L"-o")) write_file(words[i + 1], "object");
     if (!wcsncmp(words[i], L"/OUT:", 5)) {
       write_file(words[i] + 5, "image");
       wcscpy(words[i] + wcslen(words[i]) - 3, L"lib");

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 import SCons
 
+from mxforge.origin.source.tree import discover
 from mxforge.support.paths import cache_root, project_root
+from mxforge.toolchain.dependencies import BLAS
 from standin import assemble, compiled
 from support.commands import assert_refused, run, scons
 from support.makers import makers_package
@@ -140,3 +142,57 @@ def test_a_source_build_links_through_a_response_file_and_tracks_headers(graph, 
     assert compiled(graph(*words, **options)) == {"src\\libinfo.cc"}
     (tree / "src/standin.h").write_text("// edited")
     assert "src\\operator\\crop.cc" in graph(*words, "--dry-run", **options).stdout
+
+
+def install(root, names, text=""):
+    for name in names.split():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return root
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("blas", "blas_library"), [("openblas", "openblas"), ("mkl", "mkl_rt")])
+def test_cuda_files_go_to_nvcc_with_cl_as_its_host(graph, recorder, tmp_path, blas, blas_library):
+    tree, library = assemble(tmp_path / "tree"), tmp_path / "prefix/Library"
+    install(library / "include", " ".join(BLAS[blas].headers))
+    install(library, f"lib/{blas_library}.lib lib/cudnn.lib include/cudnn.h")
+    install(library, "include/cudnn_version.h", "#define CUDNN_MAJOR 8")
+    toolkit = tmp_path / "NVIDIA GPU Computing Toolkit/CUDA/v11.8"
+    headers = "cuda.h cublas_v2.h cufft.h curand.h cusolverDn.h nvrtc.h cub/cub.cuh"
+    install(toolkit / "include", f"{headers} thrust/version.h")
+    imports = "cuda.lib cudart.lib cublas.lib cufft.lib curand.lib cusolver.lib nvrtc.lib"
+    install(toolkit / "lib/x64", imports)
+    shutil.copy(recorder / "cl.exe", install(toolkit, "bin/nvcc.exe") / "bin/nvcc.exe")
+
+    def build(cl_version, cuda_path=toolkit, **options):
+        return graph(
+            *("variant=cuda11", f"blas={blas}", "use_opencv=false", f"source={windows_path(tree)}"),
+            f"prefix={windows_path(library.parent)}",
+            windows_path(tmp_path / "my bäu/lib/libmxnet.lib"),
+            path=[recorder],
+            env={
+                "BANNER": BANNER.replace("19.44", cl_version),
+                "CUDA_PATH": cuda_path and windows_path(cuda_path),
+                "CUDA_HOME": None,
+            },
+            **options,
+        )
+
+    result = build("19.28", cuda_path=None, check=False)
+    assert_refused(result, "<random>", "MSVC 14.29", "Install NVIDIA's CUDA Toolkit 11.8")
+
+    build("19.29")
+    *commands, link = recorded(tmp_path)
+    _probe, *units = (words for words in commands if words[0].endswith("v11.8\\bin\\nvcc.exe"))
+    objects = [word for word in link if word.endswith(".cu.o")]
+    assert len(units) == len(objects) == len(discover(tree).cuda) > 0
+    for words in units:
+        assert words[words.index("-ccbin") + 1].lower() == windows_path(recorder / "cl.exe").lower()
+        assert {"-Xcompiler=/bigobj", "-Xcompiler=/MD", "-DMXNET_USE_CUDA=1"} <= set(words)
+        assert f"-I{windows_path(toolkit / 'include')}" in words
+        assert words[-2] == "-o" and words[-1].endswith(".cu.o")
+    wanted = [toolkit / "lib/x64" / name for name in imports.split()]
+    wanted += [library / "lib/cudnn.lib", library / f"lib/{blas_library}.lib"]
+    assert {*map(windows_path, wanted), "/DLL", "/DELAYLOAD:nvcuda.dll"} <= set(link)
+    assert not compiled(build("19.29"))

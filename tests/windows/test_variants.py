@@ -33,7 +33,8 @@ def render_on_windows(scratch, **values):
     [
         ("cuda11 prebuilt win64", ["variants/cuda11.yaml", "variants/win64.yaml", NO_WHEEL]),
         ("mkl prebuilt win64", ["variants/mkl.yaml", NO_WHEEL]),
-        ("cuda11 win64", ["variants/cuda11.yaml", "MSVC 14.28"]),
+        ("cuda12 win64", ["variants/cuda12.yaml", "nor CUDA 12"]),
+        ("cuda11 win64", ["needs MSVC", "prebuilt variant, for the CPU"]),
         ("cpu win64", ["needs MSVC", "add the prebuilt variant"]),
     ],
 )
@@ -59,6 +60,15 @@ def test_the_plain_route_refuses_by_name(tmp_path, variants, message):
 def test_the_graph_refuses_what_is_not_built_with_msvc(option):
     with pytest.raises(MxforgeError, match=f"{option}=true .*With MSVC"):
         resolve([Choice("target_platform", "win-64", "here"), Choice(option, "yes", "here")])
+
+
+def test_cuda_on_windows_asks_for_a_compiler_that_nvcc_accepts_and_no_nccl(tmp_path):
+    library = render_on_windows(tmp_path, device="cuda11", blas="mkl")["libmxnet"]
+    assert library.get_value("requirements/build") == ["vs2019_win-64"]
+    needs = {need.split()[0] for need in library.get_value("requirements/run")}
+    assert {"cudatoolkit", "cudnn", "mkl"} <= needs and "nccl" not in needs
+    with pytest.raises(CondaBuildUserError, match=r"use_nccl=true .*does not exist for Windows"):
+        render_on_windows(tmp_path, device="cuda11", use_nccl="true")
 
 
 def test_so_does_the_recipe_on_windows(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from mxforge.config import BuildConfig, resolve
+from mxforge.config import BuildConfig, Choice, resolve
 from mxforge.config.options import options
 from mxforge.config.releases import AXES, releases
 from mxforge.config.variants import known_variants, read_variants
@@ -39,7 +39,7 @@ def _combinations() -> Iterator[tuple[tuple[str, ...], BuildConfig]]:
             c.key: c.value for c in choices
         }
         if tuple(values.values()) in releases():
-            yield words, resolve(choices)
+            yield words, resolve(Choice(key, value, "here") for key, value in values.items())
 
 
 def migration_text() -> str:
@@ -58,9 +58,6 @@ def migration_text() -> str:
     for axis in _MATRIX_KEYS:
         lines.append(f"{axis}:")
         lines += sorted(
-            {
-                f"  - {getattr(config, axis)}  # [{config.target_platform.partition('-')[0]}]"
-                for config in configs
-            }
+            {f"  - {getattr(config, axis)}  # [{config.platform.selector}]" for config in configs}
         )
     return "\n".join(lines) + "\n"

@@ -14,6 +14,7 @@ from mxforge.config.platforms import platforms
 from mxforge.config.releases import AXES
 from mxforge.config.settings import SETTINGS, check_host
 from mxforge.config.toolkits import Architecture
+from mxforge.config.variants import known_variants, read_variants
 from mxforge.support.errors import MxforgeError
 
 TABLE = Path("recipe/builds.generated.json")
@@ -101,11 +102,20 @@ def _build(axes: dict[str, str]) -> dict[str, Any]:
         "accepts": accepts,
         "refusals": refusals,
         "toolchains": config.platform.toolchains,
+        "emulator": config.platform.emulator,
+        "pins": _pins_of(config.target_platform),
         "host_refusals": {
             host: text for host in platforms() if (text := _refusal_on(host, config))
         },
         **(_cuda(axes, config) if config.use_cuda else {}),
     }
+
+
+def _pins_of(platform: str) -> dict[str, str]:
+    """Return the pins in the platform's own variant file, which count as defaults too."""
+    variants = (read_variants([name], Path()) for name in known_variants())
+    own = (each for each in variants if platform in (choice.value for choice in each.choices))
+    return {pin.key: pin.value for variant in own for pin in variant.pins}
 
 
 def _refusal_on(host: str, config: BuildConfig) -> str:
@@ -125,6 +135,7 @@ def _cuda(axes: dict[str, str], config: BuildConfig) -> dict[str, Any]:
             "packages": row.packages,
             "development_packages": row.development_packages,
             "cudnn": row.cudnn,
+            "host_package": row.host_package,
         },
         "default_architectures": {
             version: answer.values["cuda_arch"]

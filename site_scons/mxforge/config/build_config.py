@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from mxforge.config.options import AUTO, Option, options
-from mxforge.config.platforms import Platform, platforms
+from mxforge.config.platforms import Platform, host_platform, platforms
 from mxforge.config.releases import AXES, Release, releases
 from mxforge.config.toolkits import Architecture, Toolkit, toolkits
 from mxforge.support.errors import MxforgeError, suggest
@@ -58,7 +58,7 @@ class BuildConfig:
 
     @property
     def toolkit(self) -> Toolkit:
-        return toolkits()[self.device]
+        return toolkits()[self.device].on(self.target_platform)
 
     @property
     def platform(self) -> Platform:
@@ -81,14 +81,15 @@ def resolve(choices: Iterable[Choice]) -> BuildConfig:
     """Check the choices and fill in the rest. A later choice of a key replaces an earlier one."""
     latest = {choice.key: choice for choice in map(_normalise, choices)}
     asked = {key: choice for key, choice in latest.items() if choice.value != AUTO}
-    chosen = {
-        key: Choice(key, row.default, "the default") for key, row in options().items()
-    } | asked
+    defaults = {key: row.default for key, row in options().items()}
+    defaults["target_platform"] = host_platform().name
+    chosen = {key: Choice(key, value, "the default") for key, value in defaults.items()} | asked
     release = _find_release([chosen[key] for key in AXES])
     texts = {key: choice.value for key, choice in chosen.items()}
     texts |= {key: value for key, value in release.fixed.items() if key not in asked}
     architectures: tuple[Architecture, ...] = ()
-    if toolkit := toolkits().get(texts["device"]):
+    if texts["device"] in toolkits():
+        toolkit = toolkits()[texts["device"]].on(release.target_platform)
         version = texts["cuda_version"] = texts["cuda_version"] or toolkit.default_version
         if version not in toolkit.versions:
             raise MxforgeError(
@@ -150,10 +151,11 @@ def _check(
             f"Use the cuda11 variant, or leave {name} out."
         )
     if value and (fixed := release.fixed.get(name, value)) != value:
+        source = releases().get((release.target_platform, "source", values["device"], "openblas"))
         raise MxforgeError(
-            f"{choice} cannot be honoured with {chosen['target_platform']}. {release.limits} "
+            f"{choice} cannot be honoured with {chosen['target_platform']}. {source.limits} "
             f"Leave {name} out."
-            if release.origin == "source"
+            if source and name in source.fixed
             else f"{choice} cannot be honoured with {chosen['origin']}: Apache's library has "
             f"{name}={fixed}. Build from source, or leave {name} out."
         )

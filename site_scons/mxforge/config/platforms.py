@@ -16,6 +16,8 @@ class Platform(Row, frozen=True):
     system: str
     processors: tuple[str, ...]
     """With `system`, how Python's `platform` module describes such a machine."""
+    selector: str
+    """What conda-build's selectors call it."""
     binary_format: Literal["elf", "pe"]
     toolchains: dict[str, Literal["gnu", "mingw", "msvc"]]
     """The platforms on which it can be built, and the compiler on each."""
@@ -23,6 +25,10 @@ class Platform(Row, frozen=True):
     """A pattern for what `g++ -dumpmachine` prints."""
     library: str
     """libmxnet, under the root."""
+    cross_compiler: str = ""
+    """The default for CXX on other platforms. It is in conda-forge's gxx_NAME."""
+    emulator: str = ""
+    """The conda package with which other platforms load its libraries."""
     root: str = ""
     """What comes before bin/, include/, lib/ and share/ in a prefix."""
     import_libraries: tuple[str, ...] = ()

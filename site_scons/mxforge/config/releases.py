@@ -50,6 +50,12 @@ class Release(Row, frozen=True):
     """The options that have one value, whatever is asked."""
     built_with: dict[str, str] = {}
     """The options that may differ from what the library was compiled with and reports."""
+    unreported: tuple[str, ...] = ()
+    """The features that its options imply, but that the library does not report."""
+    linked_blas: str = ""
+    """The name by which a Linux wheel's library asks for its BLAS."""
+    unneeded: tuple[str, ...] = ()
+    """What it asks for besides, and does not need once it has conda's BLAS."""
     limits: str = ""
     """Why the row offers no more. Refusals quote it."""
     native_only: str = ""

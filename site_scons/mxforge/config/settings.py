@@ -154,7 +154,7 @@ def check_host(config: BuildConfig, host: str) -> None:
     if config.release.native_only and host != config.target_platform:
         raise MxforgeError(
             f"{target} with {config.shown('origin')} {config.release.native_only}. "
-            "Build it there, or add the prebuilt variant."
+            f"Build it there, or add the prebuilt variant{', for the CPU' * config.use_cuda}."
         )
 
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
+
+import msgspec
 
 from mxforge.config.tables import Row, named_rows
 from mxforge.support.errors import MxforgeError
@@ -30,7 +32,7 @@ class Toolkit(Row, frozen=True):
     versions: tuple[str, ...]
     """Oldest first."""
     default_version: str
-    compiler: Literal["conda", "debian"]
+    compiler: Literal["conda", "debian", "nvidia"]
     """Who packages its nvcc."""
     host_compiler: str
     """Advice for when nvcc refuses the C++ compiler."""
@@ -38,6 +40,9 @@ class Toolkit(Row, frozen=True):
     """What the library needs from conda. VERSION stands for cuda_version."""
     cudnn: str
     """The version of the conda package."""
+    headers: tuple[str, ...]
+    macros: dict[str, int]
+    """Those of MXNet's that depend on what the toolkit includes."""
     libraries: tuple[str, ...]
     nvrtc: str
     architectures: tuple[int, ...]
@@ -47,8 +52,20 @@ class Toolkit(Row, frozen=True):
     development_packages: tuple[str, ...] = ()
     forced_headers: tuple[str, ...] = ()
     """Files of toolchain/include that adapt MXNet's sources to it."""
+    stable_names_in: tuple[str, ...] = ()
+    """The versions on which nvcc's undocumented way to keep paths out of its names is tested."""
+    host_package: str = ""
+    """The conda package of a C++ compiler that it accepts, where the recipe's own will not do."""
+    unfit_hosts: dict[str, str] = {}
+    """The versions of the C++ compiler that nvcc accepts but that are known to fail, and how."""
+    platforms: dict[str, dict[str, Any]] = {}
+    """For a platform, the keys that have other values there."""
     experimental: bool = False
     name: str = ""
+
+    def on(self, platform: str) -> "Toolkit":
+        changes = self.platforms.get(platform)
+        return msgspec.convert(msgspec.structs.asdict(self) | changes, Toolkit) if changes else self
 
     def offered(self, version: str) -> list[int]:
         later = self.versions[self.versions.index(version) + 1 :]

@@ -12,6 +12,7 @@ from typing import Any
 
 from mxforge.binary.elf import read_linkage
 from mxforge.binary.formats import NATIVE_FORMAT, Format, format_of, library_format
+from mxforge.loader import qemu
 from mxforge.loader.driver_stub import DRIVER, write_driver_stub
 from mxforge.support import process
 from mxforge.support.errors import MxforgeError
@@ -59,8 +60,10 @@ def ask(
     folders = [folder.absolute() for folder in library_dirs]
     if bad := next((folder for folder in folders if os.pathsep in str(folder)), None):
         raise MxforgeError(f"the loader cannot search {bad}, as it has '{os.pathsep}'. Rename it.")
+    if interpreter is None and kind is NATIVE_FORMAT and linkage and not linkage.is_native:
+        interpreter = Interpreter(qemu.python_for(library.absolute(), folders))
     if interpreter is None:
-        if kind is not NATIVE_FORMAT or (linkage and not linkage.is_native):
+        if kind is not NATIVE_FORMAT:
             system = f"{linkage.machine} Linux" if linkage else _SYSTEMS[kind]
             raise MxforgeError(
                 f"{library} is a {system} library, which this system cannot load. Run "

@@ -30,6 +30,8 @@ def common_definitions(config: BuildConfig) -> dict[str, str]:
 def mxnet_definitions(config: BuildConfig) -> dict[str, str]:
     """For MXNet's own sources, C++ and CUDA alike."""
     chosen = {name: str(n) for each in _effects(config).values() for name, n in each.macros.items()}
+    if config.use_cuda:
+        chosen |= {name: str(n) for name, n in config.toolkit.macros.items()}
     return {**_EVERY_FILE, **_MXNETS_FILES, **chosen}
 
 
@@ -43,6 +45,7 @@ def header_definitions(config: BuildConfig) -> dict[str, str]:
 def expected_features(config: BuildConfig) -> dict[str, bool]:
     """What MXLibInfoFeatures must say."""
     chosen = {effect.feature for effect in _effects(config).values()}
+    chosen -= set(config.release.unreported)
     known = [effect.feature for row in options().values() for effect in row.effects.values()]
     return {**{name: name in chosen for name in known if name}, "SIGNAL_HANDLER": True}
 

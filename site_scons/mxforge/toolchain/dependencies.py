@@ -23,7 +23,7 @@ class Requirement:
     """File names. A later version, such as libx.so.2 for libx.so, serves too."""
     optional_libraries: tuple[str, ...] = ()
     import_libraries: tuple[str, ...] = ()
-    """What stands for `libraries` on a platform that has import libraries."""
+    """What stands for `libraries` on a platform that has import libraries, if they differ."""
     setting: str = ""
     """The setting that, when given, is the only place to look."""
     part_of_toolkit: bool = False
@@ -70,13 +70,9 @@ OPENCV = Requirement(
     ),
     major_version=("CV_VERSION_MAJOR", 4),
 )
-CUDA_HEADERS = Requirement(
+_CUDA_HEADERS = Requirement(
     "CUDA",
     "Point CUDA_HOME at a whole toolkit, or leave it unset.",
-    headers=(
-        *("cuda.h", "cublas_v2.h", "cufft.h", "curand.h", "cusolverDn.h", "nvToolsExt.h"),
-        *("cub/cub.cuh", "thrust/version.h"),
-    ),
     setting="cuda_home",
     part_of_toolkit=True,
 )
@@ -84,6 +80,7 @@ DRIVER_STUB = Requirement(
     "the GPU driver's stub",
     "Point CUDA_HOME at a whole toolkit, or set use_cuda_rtc=false.",
     libraries=("stubs/libcuda.so",),
+    import_libraries=("cuda.lib",),
     setting="cuda_home",
     part_of_toolkit=True,
 )
@@ -92,6 +89,7 @@ CUDNN = Requirement(
     "Install conda-forge's cudnn 8 in the prefix, set CUDNN_PATH, or set use_cudnn=false.",
     headers=("cudnn_version.h", "cudnn.h"),
     libraries=("libcudnn.so.8",),
+    import_libraries=("cudnn.lib",),
     setting="cudnn_path",
     maybe_in_toolkit=True,
     # cuDNN 9 dropped the functions that MXNet's RNN operator calls.
@@ -113,10 +111,13 @@ def requirements(config: BuildConfig) -> list[Requirement]:
         row = config.toolkit
         packages = ", ".join((*row.packages, *row.development_packages))
         fix = f"Install conda-forge's {packages.replace('VERSION', config.cuda_version)} there"
+        if row.compiler == "nvidia":
+            fix = "Point CUDA_PATH at a whole toolkit"
         runtime = Requirement("CUDA's runtime", f"{fix}.", (), row.libraries, part_of_toolkit=True)
         fix += ", or set use_cuda_rtc=false."
         nvrtc = Requirement("NVRTC", fix, ("nvrtc.h",), (row.nvrtc,), part_of_toolkit=True)
-        wanted |= {CUDNN: config.use_cudnn, NCCL: config.use_nccl, CUDA_HEADERS: True}
+        headers = replace(_CUDA_HEADERS, headers=row.headers)
+        wanted |= {CUDNN: config.use_cudnn, NCCL: config.use_nccl, headers: True}
         wanted |= {runtime: True, nvrtc: config.use_cuda_rtc, DRIVER_STUB: config.use_cuda_rtc}
     return [requirement for requirement, is_wanted in wanted.items() if is_wanted]
 
@@ -125,7 +126,7 @@ def locate(
     requirement: Requirement, platform: Platform, settings: Settings, toolkit: Path | None
 ) -> Dependency:
     if platform.import_libraries:
-        libraries_there = requirement.import_libraries
+        libraries_there = requirement.import_libraries or requirement.libraries
         requirement = replace(requirement, libraries=libraries_there, optional_libraries=())
     roots = _roots(requirement, platform, settings, toolkit)
     places = " or ".join(f"{root} ({where})" for root, where in roots.items())

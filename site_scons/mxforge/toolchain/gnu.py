@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Self
 
 from mxforge.config import BuildConfig
 from mxforge.support.errors import MxforgeError
@@ -32,23 +32,24 @@ class Gnu(Toolchain):
 
     link_flags: tuple[str, ...] = ()
 
-    DEFAULT: ClassVar = "g++"
-    FIX: ClassVar = "Run this through ./run, or set CXX to GCC 11."
-
     @classmethod
     def find(cls, config: BuildConfig, prefix: Path | None, environment: Mapping[str, str]) -> Self:
-        name, *arguments = user_flags.words(environment, "CXX") or [cls.DEFAULT]
+        default, fix = "g++", "Run this through ./run, or set CXX to GCC 11."
+        if not config.platform.is_native:
+            default = config.platform.cross_compiler
+            fix = f"Install conda-forge's gxx_{config.platform.name}, and set CXX to its {default}."
+        name, *arguments = user_flags.words(environment, "CXX") or [default]
         shown = f"'{name}' ({'CXX' if environment.get('CXX') else 'the default for CXX'})"
         command = (str(Path(shutil.which(name) or name).absolute()), *arguments)
         try:
             version, target = (ask([*command, flag]) for flag in ("--version", "-dumpmachine"))
         except MxforgeError as error:
             reason = str(error).partition(". ")[0]
-            raise MxforgeError(f"the compiler {shown} does not run: {reason}. {cls.FIX}") from None
+            raise MxforgeError(f"the compiler {shown} does not run: {reason}. {fix}") from None
         if not re.fullmatch(config.platform.gnu_target, target.strip()):
             raise MxforgeError(
                 f"the compiler {shown} is for {target.strip()}, not for {config.platform.system} "
-                f"on {config.platform.processors[0]}. {cls.FIX}"
+                f"on {config.platform.processors[0]}. {fix}"
             )
         roots = [Path(root) for root in (prefix, environment.get("BUILD_PREFIX")) if root]
         folders = ("include", *config.platform.include_dirs)

@@ -68,9 +68,9 @@ class Toolchain(ABC):
     def output(self, path: Path, linked: bool = False) -> list[str]:
         return ["-o", str(path)]
 
+    @abstractmethod
     def under_nvcc(self, preprocessing: Preprocessing, toolkit: Path) -> list[str]:
         """Return nvcc's flags that choose and steer this compiler."""
-        raise MxforgeError(f"nvcc cannot work with {self.version}. Build for the CPU.")
 
     def shortened(self, command: Sequence[str], scratch: Path) -> Sequence[str]:
         """Return a command that the system accepts, with any file that it needs in `scratch`."""

@@ -20,6 +20,9 @@ _DEFINITIONS = (
     *("WIN32_LEAN_AND_MEAN", "NOMINMAX", "MXNET_EXPORTS", "NNVM_EXPORTS", "DMLC_STRICT_CXX11"),
     *("_CRT_SECURE_NO_WARNINGS", "_SCL_SECURE_NO_WARNINGS"),
 )
+_STANDARD = "c++14"
+# So that the DLL loads where there is no GPU driver, as on the machine that builds it.
+_LATE_DRIVER = ("/DELAYLOAD:nvcuda.dll", "delayimp.lib")
 # The first with /openmp:experimental: Visual Studio 2019.
 _OLDEST = (19, 20)
 _FIX = "Install Visual Studio 2022's C++ tools, and use its x64 Native Tools Command Prompt."
@@ -40,20 +43,29 @@ class Msvc(Toolchain):
             raise MxforgeError(
                 f"{found} says '{line}', but MXNet needs MSVC 19.20 or later, for x64. {_FIX}"
             )
+        if config.use_cuda and (how := config.toolkit.unfit_hosts.get(".".join(version.groups()))):
+            raise MxforgeError(
+                f"{found} is version {version[0]}, which cannot build {config.shown('device')}: "
+                f"{how}. {config.toolkit.host_compiler}"
+            )
         steering = variables(environment, "CL", "_CL_", "INCLUDE", "LINK", "_LINK_", "LIB")
         return cls(config, (str(Path(found).absolute()),), line, steering)
 
     def compile(self, preprocessing: Preprocessing, source: Path, root: Path) -> list[str]:
         return [
-            *(*self.command, *_ALWAYS, "/std:c++14", "/Brepro"),
+            *(*self.command, *_ALWAYS, f"/std:{_STANDARD}", "/Brepro", *self._openmp),
             # With /Zi, parallel compilers would share one database of debug information.
             *(("/Od", "/Z7") if self.config.debug else ("/O2",)),
-            # Plain /openmp rejects `omp simd`.
-            *(["/openmp:experimental"] if self.config.use_openmp else []),
-            *(f"/D{name}" for name in _DEFINITIONS),
-            *(f"/D{name}={value}" for name, value in preprocessing.definitions.items()),
-            *(f"/I{at}" for at in (*preprocessing.include_dirs, *preprocessing.outside_dirs)),
+            *_preprocessor_flags(preprocessing, "/", "/FI"),
             *("/c", str(source)),
+        ]
+
+    def under_nvcc(self, preprocessing: Preprocessing, toolkit: Path) -> list[str]:
+        return [
+            # nvcc would otherwise run vcvars, which picks Visual Studio's newest compiler.
+            *("--use-local-env", "-ccbin", self.command[0], f"-std={_STANDARD}"),
+            *_preprocessor_flags(preprocessing, "-", "--pre-include="),
+            *(f"-Xcompiler={flag}" for flag in (*_ALWAYS, *self._openmp)),
         ]
 
     def link(
@@ -65,6 +77,7 @@ class Msvc(Toolchain):
             *("/NOLOGO", "/MACHINE:X64", "/INCREMENTAL:NO", "/Brepro"),
             *(["/DLL"] if library else []),
             *(("/DEBUG",) if self.config.debug else ("/OPT:REF", "/OPT:ICF")),
+            *(_LATE_DRIVER if library and self.config.use_cuda_rtc else ()),
             *map(str, inputs),
         ]
 
@@ -84,7 +97,8 @@ class Msvc(Toolchain):
         return [f"/OUT:{path}" if linked else f"/Fo{path}"]
 
     def shortened(self, command: Sequence[str], scratch: Path) -> Sequence[str]:
-        if len(list2cmdline(command)) <= MAX_COMMAND_LINE:
+        # nvcc reads no such file, and starts without cmd.exe.
+        if len(list2cmdline(command)) <= MAX_COMMAND_LINE or Path(command[0]).stem == "nvcc":
             return command
         # The linker limits each line's length, and reads all but UTF-16 in the local code page.
         lines = "".join(f"{list2cmdline([word])}\r\n" for word in command[1:])
@@ -92,6 +106,21 @@ class Msvc(Toolchain):
         return [command[0], f"@{scratch / 'arguments.rsp'}"]
 
     def run_time_dirs(self, library_dirs: Iterable[Path]) -> list[Path]:
-        """DLLs are in bin/, beside the lib/ of their import libraries."""
-        folders = dict.fromkeys(folder.with_name("bin") for folder in library_dirs)
+        """DLLs are in bin/, beside the lib/ or lib/x64/ of their import libraries."""
+        tops = (folder.parent if folder.name == "x64" else folder for folder in library_dirs)
+        folders = dict.fromkeys(folder.with_name("bin") for folder in tops)
         return [folder for folder in folders if folder.is_dir()]
+
+    @property
+    def _openmp(self) -> list[str]:
+        """Plain /openmp rejects `omp simd`."""
+        return ["/openmp:experimental"] if self.config.use_openmp else []
+
+
+def _preprocessor_flags(preprocessing: Preprocessing, dash: str, forcing: str) -> list[str]:
+    return [
+        *(f"{dash}D{name}" for name in _DEFINITIONS),
+        *(f"{dash}D{name}={value}" for name, value in preprocessing.definitions.items()),
+        *(f"{dash}I{at}" for at in (*preprocessing.include_dirs, *preprocessing.outside_dirs)),
+        *(f"{forcing}{header}" for header in preprocessing.forced_headers),
+    ]

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
+from mxforge.config.platforms import Platform, host_platform
+from mxforge.config.releases import releases
 from mxforge.config.toolkits import Architecture, toolkits
 from mxforge.support.errors import MxforgeError
 from mxforge.toolchain import debian_toolkit
@@ -53,11 +55,14 @@ class Nvcc:
     ) -> list[str]:
         """Compile `source`, so that its code is the same at any time and in any folder."""
         unit = f"mxforge_{hashlib.sha256(source.as_posix().encode()).hexdigest()[:16]}"
-        # Private names also hold a checksum of the absolute path. This override is undocumented,
-        # so it goes only to the toolkits on which it is tested.
-        stages = ("cicc", "cudafe") if self.version.startswith(("11.8.", "12.4.")) else ()
+        # Private names also hold a checksum of the absolute path, unless these are given another.
+        is_tested = host.config.cuda_version in host.config.toolkit.stable_names_in
+        stages = ("cicc", "cudafe") if is_tested else ()
         return [
-            *(str(self.home / "bin/nvcc"), *host.under_nvcc(preprocessing, self.home)),
+            *(
+                str(_program(self.home, host.config.platform)),
+                *host.under_nvcc(preprocessing, self.home),
+            ),
             # Neither -g nor -G, and compressed: the link fails once the library passes 2 GB.
             *("-O0" if host.config.debug else "-O3", "-Xfatbin=-compress-all"),
             *gencode_flags(architectures),
@@ -65,6 +70,10 @@ class Nvcc:
             *(f"-X{stage}=--orig_src_path_name={unit}" for stage in stages),
             *(f"-DMXFORGE_CUDA_UNIT={unit}", "-x", "cu", "-c", str(source)),
         ]
+
+
+def _program(home: Path, platform: Platform) -> Path:
+    return home / f"bin/nvcc{platform.program_suffix}"
 
 
 def gencode_flags(architectures: Sequence[Architecture]) -> list[str]:
@@ -81,7 +90,7 @@ def installed_home(settings: Settings, environment: Mapping[str, str]) -> tuple[
         return settings.cuda_home, settings.where["cuda_home"]
     roots = {settings.prefix: "the prefix", environment.get("BUILD_PREFIX"): "BUILD_PREFIX"}
     homes = ((Path(root), where) for root, where in roots.items() if root)
-    return next((pair for pair in homes if (pair[0] / "bin/nvcc").exists()), None)
+    return next((pair for pair in homes if _program(pair[0], host_platform()).exists()), None)
 
 
 def check_obtainable(config: BuildConfig, settings: Settings) -> None:
@@ -89,6 +98,11 @@ def check_obtainable(config: BuildConfig, settings: Settings) -> None:
     missing = f"{config.shown('device')} needs nvcc {config.cuda_version}, and CUDA_HOME is not set"
     if config.toolkit.compiler == "conda":
         raise MxforgeError(f"{missing}. Install conda-forge's cuda-nvcc-impl in the prefix.")
+    if config.toolkit.compiler == "nvidia":
+        raise MxforgeError(
+            f"{missing}, nor is CUDA_PATH. Install NVIDIA's CUDA Toolkit {config.cuda_version}, "
+            "whose installer sets CUDA_PATH, and open a new prompt."
+        )
     if config.cuda_version != debian_toolkit.VERSION or config.target_platform != "linux-64":
         obstacle = f"Only {debian_toolkit.VERSION} for linux-64 can be downloaded"
     elif debian_toolkit.folder().is_dir():
@@ -107,13 +121,16 @@ def check_obtainable(config: BuildConfig, settings: Settings) -> None:
 def examine(config: BuildConfig, home: Path, where: str, environment: Mapping[str, str]) -> Nvcc:
     named = f"{home} ({where})"
     try:
-        found = re.search(r"\bV((\d+\.\d+)\S*)", ask([home / "bin/nvcc", "--version"]))
+        found = re.search(
+            r"\bV((\d+\.\d+)\S*)", ask([_program(home, config.platform), "--version"])
+        )
     except MxforgeError:
         found = None
     if not found:
         raise MxforgeError(f"bin/nvcc in {named} does not run. Name a whole toolkit, or none.")
     if found[2] != config.cuda_version:
-        others = [name for name, row in toolkits().items() if found[2] in row.versions]
+        offered = {axes[2] for axes in releases() if axes[0] == config.target_platform}
+        others = [n for n, row in toolkits().items() if found[2] in row.versions and n in offered]
         fix = f"build the variant {others[0]} with cuda_version={found[2]}" if others else ""
         raise MxforgeError(
             f"{named} is CUDA {found[2]}, but the build has {config.shown('cuda_version')}. "

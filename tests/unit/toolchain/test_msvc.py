@@ -9,6 +9,7 @@ from mxforge.origin.features import mxnet_definitions
 from mxforge.support.errors import MxforgeError
 from mxforge.toolchain import msvc
 from mxforge.toolchain.interface import Preprocessing
+from mxforge.toolchain.nvcc import Nvcc
 
 
 def config(**values):
@@ -73,3 +74,37 @@ def test_old_and_32_bit_compilers_are_refused(tmp_path, banner, is_fit):
     else:
         with pytest.raises(MxforgeError, match=r"19\.20 or later, for x64"):
             msvc.Msvc.find(config(), None, {"PATH": str(tmp_path)})
+
+
+@pytest.mark.parametrize("version", ["19.27", "19.28", "19.29", "19.39"])
+def test_only_the_version_known_to_fail_is_refused_and_only_for_cuda(tmp_path, version):
+    (tmp_path / "cl").write_text(f"#!/bin/sh\necho 'Version {version}.1 for x64' >&2\n")
+    (tmp_path / "cl").chmod(0o755)
+    assert version in msvc.Msvc.find(config(), None, {"PATH": str(tmp_path)}).version
+    arguments = (config(device="cuda11"), None, {"PATH": str(tmp_path)})
+    if version == "19.28":
+        with pytest.raises(MxforgeError, match=r"device=cuda11 \(here\).*<random>.*MSVC 14\.29"):
+            msvc.Msvc.find(*arguments)
+    else:
+        assert version in msvc.Msvc.find(*arguments).version
+
+
+def test_nvcc_gets_what_cl_gets_and_nothing_of_gccs():
+    host, toolkit = cl(device="cuda11"), Nvcc(Path("/cuda"), "11.8.89")
+    preprocessing = toolkit.prepare(Preprocessing(mxnet_definitions(host.config), ()))
+    command = toolkit.compile(host, preprocessing, Path("a.cu"), host.config.architectures)
+    assert command[:4] == ["/cuda/bin/nvcc.exe", "--use-local-env", "-ccbin", host.command[0]]
+    macros = {f"-{flag[1:]}" for flag in compiling(device="cuda11") if flag.startswith("/D")}
+    assert {*macros, "-std=c++14", "-Xfatbin=-compress-all"} <= set(command)
+    passed_on = {word.removeprefix("-Xcompiler=") for word in command if "-Xcompiler" in word}
+    assert {"/MD", "/EHsc", "/bigobj", "/openmp:experimental"} <= passed_on <= compiling()
+    codes = [word.rpartition("=")[2] for word in command if word.startswith("-gencode")]
+    assert codes == ["sm_61", "sm_75", "sm_86", "compute_86"]
+    assert "-DMXNET_USE_NCCL=0" in command and "NVTX" not in " ".join(command)
+
+
+def test_the_driver_is_loaded_late_and_the_toolkits_dlls_are_found(tmp_path):
+    assert "/DELAYLOAD:nvcuda.dll" in cl(device="cuda11").link([], library="libmxnet.dll")
+    assert "delayimp.lib" not in cl(device="cuda11", use_cuda_rtc="no").link([], library="a.dll")
+    (tmp_path / "bin").mkdir()
+    assert cl().run_time_dirs([tmp_path / "lib/x64", tmp_path / "lib"]) == [tmp_path / "bin"]

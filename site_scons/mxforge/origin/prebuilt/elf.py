@@ -3,7 +3,9 @@
 import shutil
 from pathlib import Path
 
+from mxforge.binary.elf import read_linkage
 from mxforge.config import BuildConfig, Settings
+from mxforge.config.releases import Release
 from mxforge.origin.features import header_definitions
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.support import process
@@ -11,9 +13,6 @@ from mxforge.support.errors import MxforgeError
 from mxforge.support.files import files_under, replacing
 from mxforge.support.paths import project_root
 
-_BUNDLED_BLAS = "libopenblas.so.0"
-# Only the bundled OpenBLAS used it: libmxnet imports none of its symbols.
-_BUNDLED_FORTRAN = "libgfortran.so.3"
 _BLAS_FILES = {"openblas": "libopenblas.so.[0-9]", "mkl": "libmkl_rt.so.[0-9]"}
 
 
@@ -23,7 +22,12 @@ def find_blas(config: BuildConfig, settings: Settings) -> Path:
     folders = [root / lib for root in roots if root for lib in ("lib", "lib/intel64")]
     for folder in folders:
         if found := sorted(folder.glob(_BLAS_FILES[config.blas])):
-            return found[-1]
+            if read_linkage(found[-1]).is_native == config.platform.is_native:
+                return found[-1]
+            raise MxforgeError(
+                f"{found[-1]} is not for {config.shown('target_platform')}. With prefix=DIR, name "
+                f"an environment that was created with --platform {config.target_platform}."
+            )
     raise MxforgeError(
         f"{config.shown('blas')} needs conda-forge's package {config.blas}, "
         f"which is not in the prefix ({settings.prefix or 'none given'}). "
@@ -47,17 +51,19 @@ def describe(config: BuildConfig, settings: Settings, package: Path, blas: Path)
     )
 
 
-def relink(original: Path, libmxnet: Libmxnet, blas: Path, relocatable: bool) -> None:
+def relink(
+    original: Path, release: Release, libmxnet: Libmxnet, blas: Path, relocatable: bool
+) -> None:
     """Copy the wheel's library, so that it loads `blas` and looks beside itself first."""
     search_path = ["$ORIGIN", *(() if relocatable else map(str, libmxnet.library_dirs))]
     edits = [
-        ["--remove-needed", _BUNDLED_FORTRAN],
+        *(["--remove-needed", name] for name in release.unneeded),
         # The CUDA wheel has none, and programs would record the path they were linked with.
         ["--set-soname", libmxnet.library.name],
         ["--force-rpath", "--set-rpath", ":".join(search_path)],
     ]
-    if blas.name != _BUNDLED_BLAS:
-        edits.append(["--replace-needed", _BUNDLED_BLAS, blas.name])
+    if blas.name != release.linked_blas:
+        edits.append(["--replace-needed", release.linked_blas, blas.name])
     with replacing(libmxnet.library) as scratch:
         shutil.copyfile(original, scratch)
         scratch.chmod(0o755)

@@ -5,6 +5,7 @@ import struct
 from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
+from mxforge.config.releases import Release
 from mxforge.origin.features import header_definitions
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.support.errors import MxforgeError
@@ -41,7 +42,9 @@ def describe(config: BuildConfig, settings: Settings, package: Path, blas: Path)
     )
 
 
-def relink(original: Path, libmxnet: Libmxnet, blas: Path, relocatable: bool) -> None:
+def relink(
+    original: Path, release: Release, libmxnet: Libmxnet, blas: Path, relocatable: bool
+) -> None:
     """Copy the wheel's DLL, so that it imports conda-forge's OpenBLAS."""
     image = bytearray(original.read_bytes())
     old = _BUNDLED_BLAS + b"\0"

@@ -54,11 +54,13 @@ def survey(
         toolchain = find_toolchain(config, settings, environment)
     if config.use_onednn and not shutil.which("cmake"):
         findings.append("use_onednn=true needs cmake, which is not on PATH. Install it.")
-    if toolchain and settings.relocatable and "-march=native" in toolchain.compile_flags:
-        findings.append(
-            "-march=native (in CXXFLAGS) would tie the packages to this machine's processor. "
-            "Name a level, such as -march=x86-64-v3."
-        )
+    if toolchain and settings.relocatable:
+        findings += [
+            f"{flag} (in CXXFLAGS) would tie the packages to this machine's processor. "
+            "Name a level, such as -march=x86-64-v3 or -march=armv8.2-a."
+            for flag in toolchain.compile_flags
+            if flag in ("-march=native", "-mcpu=native")
+        ]
     if config.use_cuda:
         with findings.noting():
             toolkit = _find_toolkit(config, settings, environment, may_download=not findings)
@@ -134,8 +136,7 @@ def _probe_nvcc(machine: Machine, config: BuildConfig, settings: Settings) -> No
     if reason := _probe(settings, source, _CUDA_PROBE, [command], (host.version, toolkit)):
         raise MxforgeError(
             f"nvcc {toolkit.version} does not work with the host compiler {host.command[0]}, "
-            f"{host.version}: {reason}. Set CXX (cxx_compiler_version in a variant file) to "
-            f"{config.toolkit.host_compiler}."
+            f"{host.version}: {reason}. {config.toolkit.host_compiler}"
         )
 
 

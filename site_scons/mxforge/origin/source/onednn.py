@@ -125,6 +125,9 @@ def plan_onednn(build: Build, environment: Mapping[str, str]) -> OneDnn:
         "DNNL_ENABLE_CONCURRENT_EXEC": "ON",
         "DNNL_CPU_RUNTIME": "OMP" if config.use_openmp else "SEQ",
     }
+    if not (platform := config.platform).is_native:
+        variables["CMAKE_SYSTEM_NAME"] = platform.system
+        variables["CMAKE_SYSTEM_PROCESSOR"] = platform.processors[0]
     configure = (
         *("-Wno-deprecated", "--no-warn-unused-cli"),
         *(["-GNinja"] if shutil.which("ninja") else []),

@@ -119,7 +119,8 @@ def _compile_cuda(build: Build, source: Path, preprocessing: Preprocessing) -> J
         preprocessing, main = _forcing(preprocessing, _LENDER), _EMPTY_MAIN
     command = toolkit.compile(host, preprocessing, main, build.config.architectures)
     job = _job(build, source, preprocessing, command)
-    return replace(job, kind="cuda", versions=(*job.versions, toolkit.version, *toolkit.steering))
+    versions = (*job.versions, toolkit.version, *toolkit.steering)
+    return replace(job, kind="cuda", command=(*command, "-o", str(job.output)), versions=versions)
 
 
 def _job(
