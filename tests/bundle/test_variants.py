@@ -36,7 +36,7 @@ def build_on(key, prefix, folder, *edits, compiler="gcc", sources=(PRODUCT,)):
 
 @pytest.mark.slow
 def test_mkl_finds_its_parts_for_any_processor(tmp_path):
-    prefix = shared_environment("mkl", "libstdcxx", "_openmp_mutex=*=*llvm")
+    prefix = shared_environment("mkl=2025", "libstdcxx", "_openmp_mutex=*=*llvm")
     blas = f"--replace-needed libopenblas.so.0 {next(prefix.glob('lib/libmkl_rt.so.?')).name}"
     program = moved_bundle(
         build_on("1.9.1", prefix, tmp_path, blas, "--remove-needed libgfortran.so.3"), tmp_path
