@@ -303,7 +303,12 @@ outputs:
 
 about:
   home: https://mxnet.apache.org
+{% if value.origin == "prebuilt" %}
+  # With the projects that Apache's wheel has compiled in. Its NOTICE lists them.
+  license: Apache-2.0 AND BSD-2-Clause AND BSD-3-Clause AND IJG AND Libpng AND libtiff AND Zlib AND {{ "JasPer-2.0" if value.target_platform == "win-64" else "BSL-1.0 AND LGPL-3.0-or-later AND MPL-2.0" }}
+{% else %}
   license: Apache-2.0
+{% endif %}
   license_file: stage/licenses/
   summary: Apache MXNet, a deep learning library, for C, C++ and Python
   dev_url: https://github.com/apache/mxnet

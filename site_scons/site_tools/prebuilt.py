@@ -5,6 +5,7 @@ from pathlib import Path
 
 from SCons.Script import Environment
 
+from mxforge.binary import interface
 from mxforge.fetch.wheels import unpacked
 from mxforge.origin.features import expected_features
 from mxforge.origin.libmxnet import Libmxnet
@@ -22,7 +23,7 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
     env.Step(
         f"Linking Apache's libmxnet to {blas.name}",
         [libmxnet.library],
-        [Path(str(binary_format.__file__))],
+        [Path(str(binary_format.__file__)), Path(interface.__file__)],
         partial(
             binary_format.relink, original, config.release, libmxnet, blas, settings.relocatable
         ),

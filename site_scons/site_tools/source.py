@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from SCons.Script import COMMAND_LINE_TARGETS, Environment, GetLaunchDir
+from SCons.Script import COMMAND_LINE_TARGETS, Action, Environment, GetLaunchDir
 
+from mxforge.binary import interface
 from mxforge.origin.features import expected_features
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.source import plan
@@ -34,6 +35,11 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
     jobs = plan.plan_jobs(build, onednn, libmxnet)
     nodes = env.Jobs(jobs)
     _declare_order(env, nodes, libmxnet)
+    if config.platform.binary_format == "elf":
+        # A version script cannot tell dmlc's inline functions from its compiled ones.
+        library = env.Files([libmxnet.library])
+        env.AddPostAction(library, Action(_hide_foreign_symbols, None))
+        env.Depends(library, env.Files([Path(interface.__file__)]))
     if onednn:
         built = env.Step(
             "Building oneDNN",
@@ -62,6 +68,10 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
         inputs=(libmxnet.library_dirs, config.release.version, expected_features(config)),
     )
     return libmxnet
+
+
+def _hide_foreign_symbols(target: Any, source: Any, env: Environment) -> None:
+    interface.hide_foreign_symbols(Path(target[0].abspath))
 
 
 def _declare_order(env: Environment, nodes: Mapping[Job, Any], libmxnet: Libmxnet) -> None:

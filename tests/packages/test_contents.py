@@ -20,7 +20,7 @@ def test_each_file_has_one_owner(packages):
     assert set(packages) == {*NATIVE, "mxnet"}
     owners = Counter(file for package in packages.values() for file in package.files)
     assert set(owners.values()) == {1}
-    assert packages["libmxnet"].files == ["lib/libmxnet.so"]
+    assert packages["libmxnet"].files_but_licenses == ["lib/libmxnet.so"]
     assert "include/mxnet-cpp/op.h" in packages["mxnet-cpp-dev"].files
     assert not [file for file in packages["mxnet"].files if ".so" in file or file.endswith(".h")]
 
@@ -36,6 +36,7 @@ def test_licences_and_notices_ship(packages):
     for package in packages.values():
         names = {name.rpartition("/")[2] for name in package.info if name.startswith("licenses/")}
         assert {"LICENSE", "NOTICE", "Apache-2.0"} <= names
+    assert "LGPL-3.0" in packages["libmxnet"].index["license"]
 
 
 def test_native_packages_hash_every_option_and_pin_one_build(packages):

@@ -19,6 +19,7 @@ from standin import CPU_RESULTS, build, compiled, run_checks, shared_tree
 from standin.builds import arguments, modification_times, restored
 from standin.generated import saved_registry
 from support.commands import assert_refused, run
+from support.mock_library import exported_symbols
 
 LIBRARY = "lib/libmxnet.so"
 
@@ -70,6 +71,13 @@ def stop_after(line, how, tree, build_dir):
         seen += process.stdout.read()
     assert process.returncode != 0 and "Traceback" not in seen
     return compiled(SimpleNamespace(stdout=seen))
+
+
+def test_only_mxnets_interface_is_exported_and_no_signal_is_handled(first):
+    names = exported_symbols(first.library, "--demangle")
+    assert "MXGetVersion" in names
+    assert not [name for name in names if name.startswith(("Standin", "standin::", "std::"))]
+    assert "SIGNAL_HANDLER" not in (first.build_dir / "features.json").read_text()
 
 
 def test_every_registered_check_is_there_and_right(first):

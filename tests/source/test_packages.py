@@ -32,7 +32,9 @@ def build_and_install(folder, device, blas, **variables):
     packages = packages_in(channel)
     assert set(packages) == {*NATIVE, "mxnet"}
     assert all(packages[name].index["build"].startswith(f"{flavour}_h") for name in NATIVE)
-    assert sorted(packages["libmxnet"].files) == ["bin/im2rec", "lib/libmxnet.so"]
+    assert sorted(packages["libmxnet"].files_but_licenses) == ["bin/im2rec", "lib/libmxnet.so"]
+    assert "share/licenses/libmxnet/mxnet/LICENSE" in packages["libmxnet"].files
+    assert "share/mxnet/src/lib_api.cc" in packages["mxnet-cpp-dev"].files
     assert {"include/mxnet-cpp/op.h", "include/dmlc/base.h"} <= set(packages["mxnet-cpp-dev"].files)
     assert "site-packages/mxnet/__init__.py" in packages["mxnet"].files
     assert packages["mxnet-cpp-examples"].files

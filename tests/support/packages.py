@@ -39,6 +39,10 @@ class Package:
     def files(self):
         return [entry["_path"] for entry in json.loads(self.info["paths.json"])["paths"]]
 
+    @property
+    def files_but_licenses(self):
+        return [name for name in self.files if "share/licenses/libmxnet/" not in name]
+
 
 def packages_in(channel):
     """Map each name to its package, in a channel that holds one variant."""

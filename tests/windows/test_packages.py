@@ -51,7 +51,7 @@ def compile_against(prefix, output, *words):
 def test_the_packages_have_condas_windows_layout(channel):
     packages = packages_in(channel)
     assert {package.index["version"] for package in packages.values()} == {"1.7.0"}
-    assert packages["libmxnet"].files == ["Library/bin/libmxnet.dll"]
+    assert packages["libmxnet"].files_but_licenses == ["Library/bin/libmxnet.dll"]
     assert b"Windows wheel" in packages["libmxnet"].info["licenses/stage/licenses/mxnet/NOTICE"]
     development = packages["mxnet-cpp-dev"].files
     assert all(name.startswith("Library/") for name in development)

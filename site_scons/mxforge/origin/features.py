@@ -13,7 +13,8 @@ _EVERY_FILE = {
 _MXNETS_FILES = {
     "MSHADOW_IN_CXX11": "1",
     "MXNET_USE_LIBJPEG_TURBO": "0",
-    "MXNET_USE_SIGNAL_HANDLER": "1",
+    # It would turn the SIGSEGV of any program that links libmxnet into exit(255).
+    "MXNET_USE_SIGNAL_HANDLER": "0",
 }
 DMLC_OWN = {
     **dict.fromkeys(("DMLC_USE_HDFS", "DMLC_USE_S3", "DMLC_USE_AZURE"), "0"),
@@ -47,7 +48,7 @@ def expected_features(config: BuildConfig) -> dict[str, bool]:
     chosen = {effect.feature for effect in _effects(config).values()}
     chosen -= set(config.release.unreported)
     known = [effect.feature for row in options().values() for effect in row.effects.values()]
-    return {**{name: name in chosen for name in known if name}, "SIGNAL_HANDLER": True}
+    return {name: name in chosen for name in known if name}
 
 
 def _effects(config: BuildConfig) -> dict[str, Effect]:

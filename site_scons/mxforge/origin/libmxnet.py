@@ -29,5 +29,7 @@ class Libmxnet:
     """What Windows programs link to."""
     saved_registry: Path | None = None
     """The library's operators, if this machine cannot load it to ask."""
+    lib_api_source: Path | None = None
+    """What libraries of custom operators compile in. Before 1.8, the header has it all."""
     cpp_package: Path | None = None
     julia_package: Path | None = None

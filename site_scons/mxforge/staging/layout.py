@@ -20,16 +20,18 @@ def native_packages(
 ) -> dict[str, Files]:
     """The files of each package but `mxnet`, which is the Python package and nothing else."""
     julia = files_under(libmxnet.julia_package) if libmxnet.julia_package else {}
-    importing = libmxnet.import_library
+    importing, lib_api = libmxnet.import_library, libmxnet.lib_api_source
     packages = {
         "libmxnet": {
             platform.library: libmxnet.library,
             **{f"bin/{program.name}": program for program in libmxnet.programs},
+            **_within("share/licenses/libmxnet", license_files(libmxnet)),
         },
         "mxnet-cpp-dev": {
             **_within("include", {**libmxnet.headers, **frontend.headers}),
             **(dict.fromkeys(platform.import_libraries, importing) if importing else {}),
             **consumer_files,
+            **({"share/mxnet/src/lib_api.cc": lib_api} if lib_api else {}),
             **_within("share/mxnet/examples", frontend.example_sources),
             **_within("share/mxnet/julia", julia),
             "share/mxnet/operators.json": frontend.registry,
@@ -43,7 +45,7 @@ def native_packages(
 
 
 def license_files(libmxnet: Libmxnet) -> Files:
-    """What each package carries under info/licenses."""
+    """What each package carries under info/licenses, and libmxnet also installs."""
     files = {"mxforge/LICENSE": project_root() / "LICENSE"}
     for path in libmxnet.licenses:
         # Bundled projects all call theirs LICENSE.

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from mxforge.binary.elf import read_linkage
+from mxforge.binary.interface import hide_foreign_symbols, remove_signal_handler
 from mxforge.config import BuildConfig, Settings
 from mxforge.config.releases import Release
 from mxforge.origin.features import header_definitions
@@ -47,6 +48,7 @@ def describe(config: BuildConfig, settings: Settings, package: Path, blas: Path)
         # Apache compiled it with GCC 4.8.
         definitions={**header_definitions(config), "_GLIBCXX_USE_CXX11_ABI": "0"},
         python_package=package,
+        lib_api_source=package / "src/lib_api.cc",
         licenses=tuple(files_under(project_root() / "recipe/wheel-licenses").values()),
     )
 
@@ -67,6 +69,8 @@ def relink(
     with replacing(libmxnet.library) as scratch:
         shutil.copyfile(original, scratch)
         scratch.chmod(0o755)
+        hide_foreign_symbols(scratch)
+        remove_signal_handler(scratch)
         # One edit a call: patchelf has corrupted files when asked for several at once.
         for edit in edits:
             process.output_of(["patchelf", *edit, scratch])

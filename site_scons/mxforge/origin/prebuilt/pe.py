@@ -18,7 +18,9 @@ _BLAS = b"openblas.dll"
 _PACKAGES = {_BLAS.decode(): "libopenblas", "vcomp140.dll": "vcomp14"}
 _LICENSES = (
     "windows/NOTICE",
-    *(f"wheel-licenses/{name}" for name in ("Apache-2.0", "BSD-3-Clause", "libtiff")),
+    *(f"windows/licenses/{name}" for name in ("JasPer", "OpenEXR", "libwebp")),
+    *(f"wheel-licenses/{name}" for name in ("Apache-2.0", "ConcurrentQueue", "OpenCV")),
+    *(f"wheel-licenses/{name}" for name in ("IJG", "libpng", "libtiff", "zlib")),
 )
 _PE_HEADER_POINTER, _CHECKSUM_IN_PE_HEADER = 0x3C, 88
 

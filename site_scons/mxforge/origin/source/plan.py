@@ -35,6 +35,7 @@ def describe(build: Build, onednn: OneDnn | None) -> Libmxnet:
     platform = build.config.platform
     im2rec = build_dir / f"bin/im2rec{platform.program_suffix}"
     cpp_package, julia_package = root / "cpp-package", root / "julia"
+    lib_api = root / "src/lib_api.cc"
     return Libmxnet(
         library=build_dir / platform.library,
         import_library=next((build_dir / name for name in platform.import_libraries), None),
@@ -46,6 +47,7 @@ def describe(build: Build, onednn: OneDnn | None) -> Libmxnet:
         python_package=root / "python/mxnet",
         licenses=tree.licenses(root),
         programs=(im2rec,) if build.config.use_opencv else (),
+        lib_api_source=lib_api if lib_api.is_file() else None,
         cpp_package=cpp_package if cpp_package.is_dir() else None,
         julia_package=julia_package if julia_package.is_dir() else None,
     )

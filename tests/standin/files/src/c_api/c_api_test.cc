@@ -32,11 +32,11 @@ extern "C" const char* NNGetLastError() { return last_error; }
 
 extern "C" void NNAPISetLastError(const char* message) { standin::Fail(message); }
 
-extern "C" const char* StandinName(int index) {
+extern "C" const char* MXStandinName(int index) {
   return index < count ? entries[index].name : nullptr;
 }
 
-extern "C" int StandinRun(int index, double* out) {
+extern "C" int MXStandinRun(int index, double* out) {
   try {
     return entries[index].check(out);
   } catch (const std::exception& error) {
