@@ -112,9 +112,11 @@ requirements:
     - humanfriendly
     - jinja2
     - msgspec
+    - packaging >=26
     - psutil
     - py-lief
     - pyelftools
+    - python-installer
     - pyyaml
     - rich
 {% if is_compiled %}
@@ -212,6 +214,8 @@ outputs:
     script: {{ install }}
     build:
       noarch: python
+      entry_points:
+        - im2rec.py = mxnet.tools:run_im2rec
       number: {{ build_number }}
       string: py_{{ value.origin }}_{{ build_number }}
     requirements:

@@ -7,9 +7,10 @@ from typing import Any
 from SCons.Script import Environment
 
 from mxforge.fetch.patches import header_patches, patch_files
+from mxforge.opgen import load_registry
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.verify import recorded_features
-from mxforge.staging import consumers, layout, python_package
+from mxforge.staging import consumers, dist_info, layout, python_package, stubs
 from mxforge.staging.frontend import Frontend
 from mxforge.support.files import files_under, write_if_changed
 
@@ -29,7 +30,7 @@ def declare_stage(env: Environment, libmxnet: Libmxnet, frontend: Frontend) -> l
         )
         for name, files in folders.items()
     ]
-    staged.append(_declare_python_package(env, libmxnet, stage_dir / "mxnet/site-packages"))
+    staged.append(_declare_python_package(env, libmxnet, frontend.registry))
     for nodes, name in zip(staged, [*folders, "mxnet"], strict=True):
         env.Clean(nodes[0], str(stage_dir / name).replace("$", "$$"))
     return staged
@@ -56,15 +57,22 @@ def _declare_consumer_files(env: Environment, libmxnet: Libmxnet) -> layout.File
     return files
 
 
-def _declare_python_package(env: Environment, libmxnet: Libmxnet, site_packages: Path) -> Any:
+def _declare_python_package(env: Environment, libmxnet: Libmxnet, registry: Path) -> Any:
+    site_packages = env["SETTINGS"].stage_dir / "mxnet/site-packages"
     release, package = env["CONFIG"].release, libmxnet.python_package
     patches = patch_files(release.patches)
+    scripts = {*package.rglob("*.py"), *filter(None, [python_package.find_im2rec(package)])}
+    writers = [Path(str(module.__file__)) for module in (python_package, stubs, dist_info)]
     return env.Step(
         "Staging mxnet",
         [site_packages / f"mxnet-{release.version}.dist-info/RECORD"],
-        [*sorted(package.rglob("*.py")), *patches, Path(python_package.__file__)],
+        [*sorted(scripts), *patches, registry, stubs.ALIASES, *writers],
         lambda: python_package.stage_python_package(
-            package, patches, release.version, site_packages
+            package,
+            patches,
+            release.version,
+            site_packages,
+            stubs.render_stubs(load_registry(registry)),
         ),
     )
 

@@ -10,12 +10,15 @@ from pathlib import Path
 import pytest
 
 from mxforge.fetch.patches import patch_files
+from mxforge.opgen import load_registry, read_library
 from mxforge.staging.python_package import stage_python_package
+from mxforge.staging.stubs import render_stubs
 from mxforge.support.files import cached_folder
-from mxforge.support.paths import cache_root
+from mxforge.support.paths import cache_root, project_root
 from support.commands import run
 from support.environments import shared_environment
 from support.makers import makers_package
+from support.tour import EXTRAS, TOUR, unpatched
 
 NO_VARIABLES = {
     **dict.fromkeys(["PYTHONPATH", "LD_LIBRARY_PATH", "MXNET_LIBRARY_PATH", "MXNET_INCLUDE_PATH"]),
@@ -57,6 +60,14 @@ def from_pypi(base, *commands):
     return cached_folder(cache_root() / "test-environments" / f"pypi-{name}", install)
 
 
+@functools.cache
+def stubs_of(version):
+    if version == "1.7.0":
+        saved = project_root() / "recipe/windows/operators-1.7.0.generated.json"
+        return render_stubs(load_registry(saved))
+    return render_stubs(read_library(makers_package() / "libmxnet.so"))
+
+
 def link_each(files, folder):
     folder.mkdir(exist_ok=True)
     for file in files:
@@ -72,7 +83,7 @@ def staged(tmp_path_factory):
     def stage(version):
         package = makers_package({"1.7.0": "1.7.0-windows"}.get(version, version))
         folder = tmp_path_factory.mktemp("staged") / "site-packages"
-        stage_python_package(package, patch_files(version), version, folder)
+        stage_python_package(package, patch_files(version), version, folder, stubs_of(version))
         return folder
 
     return stage
@@ -121,3 +132,25 @@ def todays_tools(prefix_with):
 def older_tools(prefix_with):
     pins = "numpy==1.23.5 onnx==1.14.1 onnxruntime==1.16.3"
     return prefix_with("python=3.10", pip=(f"pytest {pins} matplotlib jedi",))
+
+
+@pytest.fixture(scope="session")
+def baseline_with_extras(tmp_path_factory):
+    """The results of the tour with SciPy and OpenCV, on Apache's wheel."""
+    folder = tmp_path_factory.mktemp("baseline")
+    old = shared_environment("python=3.10", "numpy=1.23", "requests", "setuptools", *EXTRAS)
+    unpatched(TOUR, "run", folder, "--extras", python=old / "bin/python")
+    return folder
+
+
+@pytest.fixture
+def plain_venv(tmp_path):
+    """Return a function from a Python version to an empty venv of it."""
+
+    def create(version):
+        venv = Prefix(tmp_path / "my venv")
+        base = Prefix(shared_environment(f"python={version}", "requests", "setuptools"))
+        base.python("-m", "venv", "--without-pip", venv.path)
+        return venv
+
+    return create

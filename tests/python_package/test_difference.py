@@ -8,10 +8,8 @@ import pytest
 
 from mxforge.fetch.wheels import Wheel, unpacked
 from support.commands import run
-from support.environments import shared_environment
-from support.makers import makers_python
+from support.tour import EXTRAS, TOUR, assert_same_tour, unpatched
 
-TOUR = Path(__file__).with_name("tour.py")
 AUDIT = Path(__file__).with_name("audit.py")
 QUICK = ["python=3.10 numpy=1.23", "python=3.12 numpy=1.26", "python=3.13 numpy"]
 SLOW = [
@@ -22,20 +20,6 @@ SLOW = [
 every_environment = pytest.mark.parametrize(
     "specs", [*QUICK, *(pytest.param(specs, marks=pytest.mark.slow) for specs in SLOW)]
 )
-
-
-def unpatched(*arguments, python=None, env=None, **options):
-    interpreter, variables = makers_python()
-    variables |= {"OMP_NUM_THREADS": "1", **(env or {})}
-    return run(python or interpreter, *arguments, env=variables, **options)
-
-
-def assert_same_tour(prefix, expected, folder, *options):
-    """Run the tour in `prefix` and compare it with `expected`. Return the warnings."""
-    warnings = prefix.python(TOUR, "run", folder, *options).stderr
-    assert prefix.python(TOUR, "compare", expected, folder).stdout.startswith("0 differences")
-    assert prefix.python(TOUR, "open", expected).stdout.startswith("0 differences")
-    return [line for line in warnings.splitlines() if "DeprecationWarning" in line]
 
 
 @pytest.fixture(scope="module")
@@ -95,12 +79,9 @@ def test_the_comparison_sees_a_value_a_dtype_and_a_gap(newest, baseline, tmp_pat
 
 
 @pytest.mark.slow
-def test_scipy_and_opencv_routes_match_the_wheel(prefix_with, tmp_path):
-    extras = ["scipy", "py-opencv", "libopencv=*=headless*"]
-    old = shared_environment("python=3.10", "numpy=1.23", "requests", "setuptools", *extras)
-    unpatched(TOUR, "run", tmp_path / "old", "--extras", python=old / "bin/python")
-    prefix = prefix_with(" ".join(["python=3.13", "numpy", *extras]))
-    assert assert_same_tour(prefix, tmp_path / "old", tmp_path / "new", "--extras") == []
+def test_scipy_and_opencv_routes_match_the_wheel(prefix_with, baseline_with_extras, tmp_path):
+    prefix = prefix_with(" ".join(["python=3.13", "numpy", *EXTRAS]))
+    assert assert_same_tour(prefix, baseline_with_extras, tmp_path, "--extras") == []
 
 
 @pytest.mark.slow

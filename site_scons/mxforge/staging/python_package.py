@@ -1,19 +1,14 @@
 """MXNet's Python package as conda ships it: patched, with no library or headers of its own."""
 
-import base64
-import csv
-import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
 from mxforge.fetch.patches import apply, plain_text
+from mxforge.staging.dist_info import write_dist_info
 from mxforge.support.errors import MxforgeError
-from mxforge.support.files import replacing_folder
-
-REQUIRES_PYTHON = ">=3.10"
-REQUIREMENTS = ("numpy>=1.23,<3", "requests")
+from mxforge.support.files import replacing_folder, write_if_changed
 
 # Paths inside the package. A wheel's packaging adds the first three; setup.py needs setuptools.
 _LEFT_OUT_PATHS = ("include", "src", "tools", "cython", "_ffi/_cython", "onnx/setup.py")
@@ -21,15 +16,19 @@ _LEFT_OUT_NAMES = (
     *("*.so", "*.so.*", "*.dylib", "*.dll", "*.pyd", "*.lib", "*.a"),
     *("*.pyx", "*.pxd", "*.pxi"),
     *("__pycache__", "*.pyc", ".*", "*.orig", "*.rej", "README*"),
-    # Stubs of one build's operators, which return (0,) for an operator that the library lacks.
+    # These stubs run, and return (0,) for an operator that the library lacks.
     "gen_*.py",
 )
 
 
 def stage_python_package(
-    package: Path, patches: Sequence[Path], version: str, site_packages: Path
+    package: Path,
+    patches: Sequence[Path],
+    version: str,
+    site_packages: Path,
+    stubs: Mapping[str, str] | None = None,
 ) -> None:
-    """Replace the folder `site_packages` with a patched copy of `package` and its metadata.
+    """Replace the folder `site_packages` with a patched copy of `package`, stubs and metadata.
 
     `package` is a wheel's `mxnet/` or a source tree's `python/mxnet/`, and is only read.
     """
@@ -37,7 +36,17 @@ def stage_python_package(
     with replacing_folder(site_packages) as scratch:
         _copy_package(package, scratch / "mxnet")
         apply(patches, scratch, package)
-        _write_metadata(scratch, version)
+        if script := find_im2rec(package):
+            write_if_changed(scratch / "mxnet/tools/im2rec.py", plain_text(script.read_bytes()))
+        for name, stub in (stubs or {}).items():
+            write_if_changed(scratch / "mxnet" / name, stub)
+        write_dist_info(scratch, version, "py3-none-any", {"INSTALLER": b"conda\n"})
+
+
+def find_im2rec(package: Path) -> Path | None:
+    """A wheel has the script in the package's tools/, and a source tree in its own."""
+    roots = (package, package.parent.parent)
+    return next(filter(Path.is_file, (root / "tools/im2rec.py" for root in roots)), None)
 
 
 def _check_arguments(package: Path, version: str, site_packages: Path) -> None:
@@ -84,42 +93,3 @@ def _copy_package(package: Path, destination: Path) -> None:
         raise MxforgeError(
             f"cannot copy the Python package {package}: {error.strerror}: {error.filename}."
         ) from None
-
-
-def _write_metadata(site_packages: Path, version: str) -> None:
-    """Tell pip and importlib.metadata what is installed, and that conda installed it."""
-    fields = [
-        "Metadata-Version: 2.1",
-        "Name: mxnet",
-        f"Version: {version}",
-        "Summary: Apache MXNet's Python package, patched by mxforge for current Python and NumPy",
-        "Home-page: https://mxnet.apache.org",
-        "License: Apache-2.0",
-        f"Requires-Python: {REQUIRES_PYTHON}",
-        *(f"Requires-Dist: {requirement}" for requirement in REQUIREMENTS),
-        "Provides-Extra: viz",
-        'Requires-Dist: graphviz; extra == "viz"',
-    ]
-    wheel = [
-        "Wheel-Version: 1.0",
-        "Generator: mxforge",
-        "Root-Is-Purelib: true",
-        "Tag: py3-none-any",
-    ]
-    files = {"METADATA": fields, "WHEEL": wheel, "INSTALLER": ["conda"], "top_level.txt": ["mxnet"]}
-    folder = site_packages / f"mxnet-{version}.dist-info"
-    folder.mkdir()
-    for name, lines in files.items():
-        (folder / name).write_bytes("".join(f"{line}\n" for line in lines).encode())
-
-    rows = [_record_row(path, site_packages) for path in site_packages.rglob("*") if path.is_file()]
-    with (folder / "RECORD").open("w", encoding="utf-8", newline="") as record:
-        csv.writer(record, lineterminator="\n").writerows(
-            sorted([*rows, (f"{folder.name}/RECORD", "", "")])
-        )
-
-
-def _record_row(path: Path, site_packages: Path) -> tuple[str, str, str]:
-    data = path.read_bytes()
-    digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
-    return path.relative_to(site_packages).as_posix(), f"sha256={digest}", str(len(data))
