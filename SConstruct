@@ -21,7 +21,7 @@ else:
         env = Environment(
             CONFIG=config,
             SETTINGS=replace(settings, dry_run=dry_run),
-            tools=["base", "jobs", config.origin, "frontend", "staging"],
+            tools=["base", "jobs", config.origin, "frontend", "staging", "wheel"],
         )
         try:
             libmxnet = env.Libmxnet()
@@ -31,7 +31,9 @@ else:
             env.Default(env.Alias([*TARGETS, *COMMAND_LINE_TARGETS], step))
         else:
             frontend = env.Frontend(libmxnet)
-            env.Alias("install", env.Stage(libmxnet, frontend))
+            staged = env.Stage(libmxnet, frontend)
+            env.Alias("install", staged)
+            env.Alias("wheel", env.Wheel(libmxnet, staged))
             env.Alias("libmxnet", env.Files([libmxnet.checked, *libmxnet.programs]))
             env.Alias("op.h", env.Files(frontend.generated_headers))
             env.Default(env.Alias("examples", env.Files(frontend.examples)))

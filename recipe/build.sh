@@ -3,10 +3,10 @@ set -euo pipefail
 
 # With workers, the graph adds their slots to the processors.
 [ -n "${DISTCC_HOSTS:-}" ] || export SCONSFLAGS="-j $CPU_COUNT ${SCONSFLAGS:-}"
-target=install
-[ -z "${MXFORGE_SHARD:-}" ] || target=objects
+targets=(install ${MXFORGE_WHEEL_DIR:+wheel})
+[ -z "${MXFORGE_SHARD:-}" ] || targets=(objects)
 
 # Paths in MXNET_SOURCE and its kin are relative to where the user started.
 cd "${MXFORGE_START:-$SRC_DIR}"
 scons -Q -C "$SRC_DIR" variant=conda-build \
-  prefix="$PREFIX" build_dir="$SRC_DIR/build" stage_dir="$SRC_DIR/stage" "$target"
+  prefix="$PREFIX" build_dir="$SRC_DIR/build" stage_dir="$SRC_DIR/stage" "${targets[@]}"

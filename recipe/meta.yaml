@@ -119,6 +119,9 @@ requirements:
     - python-installer
     - pyyaml
     - rich
+{% if environ.get("MXFORGE_WHEEL_DIR") %}
+    - auditwheel
+{% endif %}
 {% if is_compiled %}
     - ccache >=4.8  # [linux]
     - requests

@@ -8,6 +8,7 @@ linux-64:
   toolchains: {linux-64: gnu}
   gnu_target: x86_64-.*linux.*
   library: lib/libmxnet.so
+  manylinux: manylinux_2_17
   include_dirs: [include/x86_64-linux-gnu, targets/x86_64-linux/include]
   library_dirs: [lib64, lib/intel64, lib/x86_64-linux-gnu, targets/x86_64-linux/lib]
   flags:

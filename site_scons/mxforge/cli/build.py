@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mxforge.conda import channel, conda_build
 from mxforge.config import BuildConfig, resolve
-from mxforge.config.settings import resolve_settings
+from mxforge.config.settings import check_wheel, resolve_settings
 from mxforge.config.speed import Shard, parse_shard
 from mxforge.config.variants import known_variants, read_variants
 from mxforge.fetch.wheels import unpacked
@@ -40,6 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="I/N",
         help="compile share I of N into the compiler cache, and package nothing",
     )
+    parser.add_argument(
+        "--wheel", action="store_true", help="also write a pip wheel to wheels/ in that folder"
+    )
     parser.add_argument("--no-test", action="store_true", help="skip the package tests")
     parser.add_argument("-v", "--verbose", action="store_true", help="print conda-build's output")
 
@@ -64,12 +67,14 @@ def run(arguments: argparse.Namespace) -> int:
     start = Path.cwd()
     variant = read_variants(arguments.variants, start)
     config = resolve(variant.choices)
+    if arguments.wheel:
+        check_wheel(config, "--wheel")
     # The graph will read the same variables, but only after conda has installed for a minute.
     asked = {"shard": str(arguments.shard or "")}
     shard = resolve_settings(config, asked, os.environ, start).speed.shard
     destination = arguments.output_folder.resolve()
     if not shard:
-        channel.check_writable(destination)
+        channel.check_writable(destination / "wheels" if arguments.wheel else destination)
 
     if config.origin == "source":
         note(_long_build_notice(config))
@@ -87,6 +92,8 @@ def run(arguments: argparse.Namespace) -> int:
         variables = {"MXFORGE_ROOT": str(project_root()), "PWD": str(start)}
         if not config.platform.is_native:
             variables |= package_cache_for(config.target_platform)
+        if arguments.wheel:
+            variables["MXFORGE_WHEEL_DIR"] = str(Path(scratch, "wheels"))
         if shard:
             # With --build-only conda-build leaves its work folder, so that goes into the scratch.
             command += ["--build-only", "--croot", str(Path(scratch, "root"))]

@@ -24,7 +24,7 @@ def check_writable(channel: Path) -> None:
 def publish(built: Path, channel: Path) -> list[Path]:
     """Add the packages of the channel `built` to `channel`, and index it."""
     packages = []
-    for package in sorted(built.glob("*/*.conda")):
+    for package in [*sorted(built.glob("*/*.conda")), *built.glob("wheels/*.whl")]:
         packages.append(channel / package.relative_to(built))
         with replacing(packages[-1]) as scratch:
             shutil.move(package, scratch)

@@ -39,6 +39,8 @@ class Platform(Row, frozen=True):
     """Where other libraries may be, besides include/ and lib/."""
     flags: dict[str, dict[str, str]] = {}
     """The compiler's flag for a value of an option that concerns the processor."""
+    manylinux: str = ""
+    """The policy that its pip wheel meets, if it has one."""
     name: str = ""
 
     @property

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mxforge.config.build_config import BuildConfig, Choice, resolve
 from mxforge.config.options import options
-from mxforge.config.settings import SETTINGS, Settings, resolve_settings
+from mxforge.config.settings import SETTINGS, Settings, check_wheel, resolve_settings
 from mxforge.config.variants import known_variants, read_variants
 from mxforge.support.errors import MxforgeError, suggest
 
@@ -16,6 +16,7 @@ TARGETS = {
     "op.h": "The generated operator wrappers",
     "examples": "The compiled examples (the default)",
     "install": "One folder of files per package, under stage_dir",
+    "wheel": "A pip wheel of the staged files, under wheel_dir",
     "compile_commands.json": "A compilation database, in the folder where SCons was started",
 }
 # Given by the recipe in place of a variant: conda-build exports each key as a variable.
@@ -57,6 +58,8 @@ def parse_arguments(
             f"the recipe named its packages for '{expected}', but the options are now "
             f"{dict(config.values)}. Run tools/rerender, and give options in variant files only."
         )
+    if "wheel" in targets:
+        check_wheel(config, "the target `wheel`")
     settings = resolve_settings(config, arguments, environment, start, relocatable=in_recipe)
     if settings.speed.shard and list(targets) != ["objects"]:
         raise MxforgeError(

@@ -41,6 +41,9 @@ SETTINGS = {
     "mkl_root": Setting("MKL, if it is not in the prefix", ("MKLROOT",)),
     "build_dir": Setting("Where to build; by default a folder per variant in the cache"),
     "stage_dir": Setting("Where `install` puts one folder per package; by default in build_dir"),
+    "wheel_dir": Setting(
+        "Where `wheel` puts the pip wheel; by default in build_dir", ("MXFORGE_WHEEL_DIR",)
+    ),
     "memory": Setting(
         "The most memory to use, such as 12G; by default 90% of what is free",
         ("MXFORGE_MEMORY",),
@@ -83,6 +86,7 @@ class Settings:
     mkl_root: Path | None
     build_dir: Path
     stage_dir: Path
+    wheel_dir: Path
     speed: Speed
     relocatable: bool
     """Whether binaries find their libraries through $ORIGIN alone, as packages must."""
@@ -120,6 +124,8 @@ def resolve_settings(
     speed = parse_speed(config, texts, where, paths.get("ccache_dir"), in_recipe=relocatable)
     if "source" in paths:
         _check_source(config, paths["source"], where["source"])
+    if "wheel_dir" in paths:
+        check_wheel(config, where["wheel_dir"])
     variant_folder = cache_root() / "build" / f"{config.target_platform}_{config.flavour}"
     build_dir = paths.get("build_dir", variant_folder)
     stage_dir = paths.get("stage_dir", build_dir / "stage")
@@ -137,6 +143,7 @@ def resolve_settings(
         mkl_root=paths.get("mkl_root"),
         build_dir=build_dir,
         stage_dir=stage_dir,
+        wheel_dir=paths.get("wheel_dir", build_dir / "wheels"),
         speed=speed,
         relocatable=relocatable,
         where=where,
@@ -155,6 +162,18 @@ def check_host(config: BuildConfig, host: str) -> None:
         raise MxforgeError(
             f"{target} with {config.shown('origin')} {config.release.native_only}. "
             f"Build it there, or add the prebuilt variant{', for the CPU' * config.use_cuda}."
+        )
+
+
+def check_wheel(config: BuildConfig, label: str) -> None:
+    needs = {"origin": "prebuilt", "device": "cpu", "blas": "openblas"}
+    faults = [config.shown(key) for key, value in needs.items() if config.values[key] != value]
+    if not config.platform.manylinux:
+        faults.append(config.shown("target_platform"))
+    if faults:
+        raise MxforgeError(
+            f"{label} asks for a pip wheel, but there is none for {' and '.join(faults)}. "
+            "Build `cpu prebuilt` for Linux with OpenBLAS, or leave the wheel out."
         )
 
 

@@ -1,0 +1,95 @@
+"""The pip wheel: the staged Python package, with the library, its headers and its needs inside."""
+
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mxforge.staging.dist_info import write_dist_info
+from mxforge.support import process
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import files_under, replacing
+from mxforge.support.paths import project_root
+
+# The libraries that recipe/runtime-licenses covers.
+_LICENSED = ("libopenblas", "libgfortran", "libgomp", "libquadmath")
+
+
+@dataclass(frozen=True)
+class PipWheel:
+    """One wheel of MXNet. `manylinux` is a policy such as manylinux_2_17."""
+
+    mxnet_version: str
+    manylinux: str
+    architecture: str
+
+    @property
+    def version(self) -> str:
+        """The name `mxnet` on PyPI is Apache's, so a local version marks this as another build."""
+        return f"{self.mxnet_version}+mxforge"
+
+    @property
+    def platform_tag(self) -> str:
+        return f"{self.manylinux}_{self.architecture}"
+
+    @property
+    def file_name(self) -> str:
+        return f"mxnet-{self.version}-py3-none-{self.platform_tag}.whl"
+
+
+def runtime_licenses() -> dict[str, Path]:
+    return files_under(project_root() / "recipe/runtime-licenses")
+
+
+def libraries_to_bundle(library_dirs: Sequence[Path]) -> list[Path]:
+    patterns = [f"{name}.so.[0-9]" for name in _LICENSED]
+    return [path for folder in library_dirs for each in patterns for path in folder.glob(each)]
+
+
+def write_wheel(wheel: PipWheel, stage: Path, library_dirs: Sequence[Path], folder: Path) -> Path:
+    """Make the wheel in `folder`, from the staged packages and the libraries in `library_dirs`."""
+    with replacing(folder / wheel.file_name) as result, tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        _assemble(wheel, stage, scratch / "contents")
+        with zipfile.ZipFile(scratch / wheel.file_name, "w", strict_timestamps=False) as archive:
+            for member, path in files_under(scratch / "contents").items():
+                archive.write(path, member)
+        repaired = _repair(wheel, scratch, library_dirs)
+        _check_licensed(repaired)
+        shutil.move(repaired, result)
+    return folder / wheel.file_name
+
+
+def _assemble(wheel: PipWheel, stage: Path, contents: Path) -> None:
+    shutil.copytree(stage / "mxnet/site-packages/mxnet", contents / "mxnet")
+    shutil.copytree(stage / "mxnet-cpp-dev/include", contents / "mxnet/include")
+    shutil.copy(stage / "libmxnet/lib/libmxnet.so", contents / "mxnet")
+    licenses = files_under(stage / "licenses")
+    licenses |= {f"runtime/{name}": path for name, path in runtime_licenses().items()}
+    texts = {f"licenses/{name}": path.read_bytes() for name, path in licenses.items()}
+    write_dist_info(contents, wheel.version, f"py3-none-{wheel.platform_tag}", texts)
+
+
+def _repair(wheel: PipWheel, scratch: Path, library_dirs: Sequence[Path]) -> Path:
+    """Have auditwheel check the tag, and bring in the libraries that the tag does not promise."""
+    process.output_of(
+        [
+            *("auditwheel", "repair", "--plat", wheel.platform_tag, "--no-update-tags"),
+            *("--wheel-dir", scratch / "repaired", scratch / wheel.file_name),
+        ],
+        env={**os.environ, "LD_LIBRARY_PATH": os.pathsep.join(map(str, library_dirs))},
+    )
+    return scratch / "repaired" / wheel.file_name
+
+
+def _check_licensed(repaired: Path) -> None:
+    with zipfile.ZipFile(repaired) as archive:
+        bundled = [path.name for path in zipfile.Path(archive, "mxnet.libs/").iterdir()]
+    if unknown := [name for name in bundled if not name.startswith(_LICENSED)]:
+        raise MxforgeError(
+            f"the wheel would hold {', '.join(unknown)}, for which recipe/runtime-licenses has no "
+            "licence. Build against conda-forge's libopenblas and libgomp."
+        )
