@@ -21,10 +21,8 @@ BANNER = "Microsoft (R) C/C++ Optimizing Compiler Version 19.44.35207 for x64"
 
 @pytest.fixture(scope="module")
 def prefix():
-    modules = ("filelock", "humanfriendly", "jinja2", "msgspec", "psutil", "pyelftools", "pyyaml")
-    return shared_windows_environment(
-        "python=3.13", "libopenblas", "vcomp14", "m2-patch", "rich", *modules
-    )
+    modules = ("filelock", "humanfriendly", "jinja2", "psutil", "pyyaml", "rich")
+    return shared_windows_environment("python=3.13", "libopenblas", "vcomp14", *modules)
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +30,9 @@ def variables(tmp_path_factory):
     """SCons is pure Python, so this environment's copy serves. The wheel is cached already."""
     folder = tmp_path_factory.mktemp("modules")
     (folder / "SCons").symlink_to(Path(SCons.__file__).parent)
+    # Not every mirror of conda-forge has the Windows builds of these two.
+    for_windows = ("--platform", "win_amd64", "--python-version", "3.13", "--only-binary=:all:")
+    run("pip", "install", *for_windows, "--no-compile", "--target", folder, "msgspec", "pyelftools")
     makers_package("1.7.0-windows")
     return {"PYTHONPATH": windows_path(folder), "MXFORGE_CACHE": windows_path(cache_root())}
 
