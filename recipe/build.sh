@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 set -euo pipefail
 
-# With workers, the graph adds their slots to the processors.
-[ -n "${DISTCC_HOSTS:-}" ] || export SCONSFLAGS="-j $CPU_COUNT ${SCONSFLAGS:-}"
 targets=(install ${MXFORGE_WHEEL_DIR:+wheel})
 [ -z "${MXFORGE_SHARD:-}" ] || targets=(objects)
 

@@ -1,5 +1,5 @@
-{# Raise this, up to 49, in each release that changes what a package holds. #}
-{% set build_number = 1 %}
+{# Raise the 1, up to 49, in each release that changes what a package holds. #}
+{% set build_number = [1, environ.get("MXFORGE_BUILD_NUMBER", 0) | int] | max %}
 
 {# Every rule is in site_scons/mxforge/config. This looks its answers up; `environ` has the keys. #}
 {% set table = load_file_data("builds.generated.json", from_recipe_dir=True) %}
@@ -69,6 +69,11 @@
 {% endif %}
 {% set openmp = ("libgomp" if toolchain == "gnu" else "vcomp14") if value.use_openmp == "true" else "" %}
 {% set libraries = (["mkl" if value.blas == "mkl" else "libopenblas", openmp, opencv] + cuda_libraries + toolkit.get("development_packages", [])) | select | list %}
+{# conda-build writes each variable into a script as it is, where the shell would interpret it. #}
+{% macro exported(name, text) -%}
+  {% set safe = text.replace("%", "%%") if toolchain == "msvc" else text.replace("\\", "\\\\").replace("$", "\\$").replace("`", "\\`").replace('"', '\\"') -%}
+  {{ name if safe == environ.get(name) else (name ~ "=" ~ safe) | tojson | replace("[", "\\u005b") }}
+{%- endmacro %}
 
 package:
   name: mxnet-split
@@ -91,10 +96,10 @@ build:
   force_use_keys:
     {{ keys | indent(4) }}
   script_env:
-    - {{ ("MXFORGE_START=" ~ environ.get("PWD", "")) | tojson }}
-    - {{ ("MXFORGE_RESOLVED=" ~ resolved) | tojson }}
+    - {{ exported("MXFORGE_START", environ.get("PWD", "")) }}
+    - {{ exported("MXFORGE_RESOLVED", resolved) }}
 {% for name in environ if name in table.get("variables", []) or name.split("_")[0] in table.get("variable_prefixes", []) %}
-    - {{ name }}
+    - {{ exported(name, environ[name]) }}
 {% endfor %}
 
 requirements:
@@ -123,7 +128,7 @@ requirements:
     - auditwheel
 {% endif %}
 {% if is_compiled %}
-    - ccache >=4.8  # [linux]
+    - ccache >=4.8,<4.15  # [linux]
     - requests
     - tenacity
 {% endif %}
@@ -148,12 +153,14 @@ requirements:
     - {{ "mkl-devel" if value.blas == "mkl" else "openblas" }}
 {% endif %}
 
+# No output includes the recipe, whose sources are folders of the build machine.
 outputs:
   - name: libmxnet
     script: {{ install }}
     build:
       number: {{ number }}
       string: {{ build_string }}
+      include_recipe: false
       force_use_keys:
         {{ keys | indent(8) }}
       # No file needs the prefix written into it, so installing can hard-link the library.
@@ -219,6 +226,7 @@ outputs:
       noarch: python
       entry_points:
         - im2rec.py = mxnet.tools:run_im2rec
+      include_recipe: false
       number: {{ build_number }}
       string: py_{{ value.origin }}_{{ build_number }}
     requirements:
@@ -247,6 +255,7 @@ outputs:
     build:
       number: {{ number }}
       string: {{ build_string }}
+      include_recipe: false
       force_use_keys:
         {{ keys | indent(8) }}
       # Every variant has the same C API, so a program built against one runs on all.
@@ -277,6 +286,7 @@ outputs:
     build:
       number: {{ number }}
       string: {{ build_string }}
+      include_recipe: false
       force_use_keys:
         {{ keys | indent(8) }}
       # conda-build takes MinGW's sysroot for Windows itself.
@@ -306,6 +316,30 @@ outputs:
       commands:
         - bash tests/with-driver.sh bash tests/mxnet-cpp-examples.sh {{ value.cpp_package }}  # [linux]
         - mxnet-example-{{ "test_kvstore" if value.cpp_package == "upstream" else "mlp" }}  # [win]
+{% endif %}
+
+# Empty packages. `conda update` takes the highest build number, unless one of these holds it.
+{% if toolkit %}
+  - name: libmxnet-gpu
+    build:
+      noarch: generic
+      include_recipe: false
+      number: {{ build_number }}
+      string: hold_{{ build_number }}
+    requirements:
+      run:
+        - libmxnet {{ version }} cuda*
+{% endif %}
+{% if value.blas == "mkl" %}
+  - name: libmxnet-mkl
+    build:
+      noarch: generic
+      include_recipe: false
+      number: {{ build_number }}
+      string: hold_{{ build_number }}
+    requirements:
+      run:
+        - libmxnet {{ version }} *_mkl_*
 {% endif %}
 
 about:

@@ -82,7 +82,10 @@ def generate(env: Environment) -> None:
     env["LOCK"] = _lock(settings.build_dir)
     env.SConsignFile(str(settings.build_dir / "signatures").replace("$", "$$"))
     env.Decider("content")
-    SetOption("num_jobs", processors() + sum(host.slots for host in settings.speed.distcc_hosts))
+    # conda-build's CPU_COUNT knows nothing of a container's quota.
+    asked = os.environ.get("CPU_COUNT", "") if settings.relocatable else ""
+    local = min(processors(), int(asked)) if asked.isdigit() else processors()
+    SetOption("num_jobs", max(1, local) + sum(host.slots for host in settings.speed.distcc_hosts))
 
 
 def exists(env: Environment) -> bool:

@@ -8,6 +8,7 @@ from mxforge.support.files import write_if_changed
 from mxforge.toolchain.debian_toolkit import debian_toolkit
 from standin import compiled
 from standin.cuda import cuda_prefix
+from support.commands import run
 
 pytestmark = pytest.mark.debian
 
@@ -35,7 +36,11 @@ def test_hits_across_checkouts_and_threads_that_count(make, tree, tmp_path):
     second = make("second", *words, source=checkout)
     assert not compiled(second) and second.objects == first.objects
 
-    assert make("uncached", *words, "ccache=false", source=checkout).objects == first.objects
+    # Only the names of nvcc's temporary files may differ, and the link strips those.
+    make("uncached", *words, "ccache=false", source=checkout)
+    pair = [tmp_path / name / "objects/src/operator/k.cu.o" for name in ("first", "uncached")]
+    run("strip", "--strip-unneeded", *pair)
+    assert pair[0].read_bytes() == pair[1].read_bytes()
 
     write_if_changed(checkout / "src/value.h", "constexpr int kValue = 2;\n")
     assert "src/operator/k.cu" in compiled(make("second", *words, source=checkout))

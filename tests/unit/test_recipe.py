@@ -6,6 +6,7 @@ import re
 
 import jinja2
 import pytest
+import yaml
 
 from mxforge.config import Choice, resolve
 from mxforge.config.options import options
@@ -14,6 +15,7 @@ from mxforge.config.releases import AXES
 from mxforge.config.settings import SETTINGS, check_host
 from mxforge.support.errors import MxforgeError
 from mxforge.support.paths import project_root
+from support.commands import run
 
 RECIPE = project_root() / "recipe"
 TABLE = json.loads((RECIPE / "builds.generated.json").read_text())
@@ -97,3 +99,13 @@ def test_the_variables_of_settings_and_proxies_reach_the_build():
     text = rendered(dict.fromkeys([*names, "CONDA_PREFIX", "OTHER"], "x"))
     section = text.partition("script_env:")[2].partition("requirements")[0]
     assert sorted(re.findall(r"- (\w+)\n", section)) == sorted(names)
+
+
+@pytest.mark.parametrize("text", ["a $HOME `id` \\ \"q\" 'r' ü", "p # [win]", "$(id)=${x}"])
+def test_a_variable_stays_text_in_conda_builds_script(text):
+    listed = re.search(
+        r"script_env:\n(?:.*\n)*?    - (.*MXNET_SOURCE.*)", rendered({"MXNET_SOURCE": text})
+    )
+    assert "[" not in listed[1]
+    written = yaml.safe_load(listed[1]).partition("=")[2] or text
+    assert run("bash", "-c", f'export X="{written}"; printf %s "$X"').stdout == text

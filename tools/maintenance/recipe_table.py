@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from mxforge.conda.channel import NUMBERS_PER_RANK
 from mxforge.config import BuildConfig, Choice, resolve
 from mxforge.config.options import AUTO, SWITCH_SPELLINGS, options
 from mxforge.config.platforms import platforms
@@ -31,7 +32,6 @@ _TOOLS_VARIABLES = (
 _TOOLS_PREFIXES = ("CCACHE", "DISTCC")
 # The solver takes the highest build number, so these are its preferences, strongest first.
 _RANKS = {("device", "cpu"): 400, ("blas", "openblas"): 200, ("origin", "prebuilt"): 100}
-_RANK_OF_DEFAULTS = 50
 
 
 def table_text(root: Path) -> str:
@@ -97,7 +97,7 @@ def _build(axes: dict[str, str]) -> dict[str, Any]:
     return {
         "version": config.release.version,
         "rank": sum(rank for (key, value), rank in _RANKS.items() if axes[key] == value),
-        "rank_of_defaults": 0 if is_experimental else _RANK_OF_DEFAULTS,
+        "rank_of_defaults": 0 if is_experimental else NUMBERS_PER_RANK,
         "defaults": config.values,
         "accepts": accepts,
         "refusals": refusals,

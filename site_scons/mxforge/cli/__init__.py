@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -36,6 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.parse_args(words)
         parser.error("name the command first")
     arguments = command_parser(words[0]).parse_args(words[1:])
+    # So that a command cleans up after a SIGTERM as after Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return int(arguments.run(arguments))
     except (MxforgeError, OSError) as error:

@@ -6,7 +6,8 @@ import shutil
 import sys
 import time
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
@@ -14,10 +15,10 @@ from rich.console import Console
 from rich.text import Text
 
 from mxforge.config import Choice
-from mxforge.support.console import clock
+from mxforge.support.console import clock, without_secrets
 from mxforge.support.errors import MxforgeError
 from mxforge.support.paths import cache_root, project_root
-from mxforge.support.process import PIPE, STDOUT, start
+from mxforge.support.process import PIPE, STDOUT, kill_tree, start
 
 _STAGES = {
     re.compile(r"BUILD START"): "Installing the compilers and libraries",
@@ -30,6 +31,7 @@ _STAGES = {
     re.compile(r"Nothing to test for: .*/(\S+)-\d\S*-\S+$"): "No test of {} can run here",
 }
 _CAUSE = re.compile(r"error\b|Error\b|ERROR\b|FAILED")
+_NO_NETWORK = re.compile(r"HTTP 000 CONNECTION FAILED|ProxyError|\bConnectionError")
 _LINES_OF_CAUSE = 12
 
 
@@ -54,14 +56,14 @@ def build_root() -> Path:
 
 
 def command_line(choices: Iterable[Choice], scratch: Path, run_tests: bool) -> list[str]:
-    """Return the command that builds into the folder `scratch`, after preparing that folder."""
+    """Return the command that works in `scratch`, and builds the channel `scratch`/channel."""
     # conda-build gets the checked values, so a byte-order mark or a capital cannot mislead it.
     variant = scratch / "variant.yaml"
     variant.write_text(yaml.safe_dump({choice.key: [choice.value] for choice in choices}))
     return [
         *(str(find_conda_build()), str(project_root() / "recipe")),
         *("--variant-config-files", str(variant)),
-        *("--croot", str(build_root()), "--output-folder", str(scratch)),
+        *("--croot", str(scratch / "root"), "--output-folder", str(scratch / "channel")),
         *("--override-channels", "--channel", "conda-forge"),
         *("--package-format", "conda", "--zstd-compression-level", "3"),
         *("--error-overlinking", "--no-anaconda-upload"),
@@ -84,9 +86,10 @@ def run_logged(
         log.open("w", buffering=1, encoding="utf-8") as record,
         console.status("Reading the recipe") as status,
         start(command, env=environment, stdout=PIPE, stderr=STDOUT) as process,
+        _ending_with_us(process.pid),
     ):
         for line in process.stdout or ():
-            record.write(line)
+            record.write(line := without_secrets(line))
             if not (line := line.rstrip()):
                 continue
             recent.append(line)
@@ -98,7 +101,21 @@ def run_logged(
                 console.print(f"[{clock(time.monotonic() - started)}] {stage}")
     if process.returncode != 0:
         cause = "\n".join(f"  {line}" for line in likely_cause(list(recent)))
+        if any(map(_NO_NETWORK.search, recent)):
+            cause = (
+                "  conda cannot reach its channel. Check the network and any proxy, or add "
+                "--offline if this variant has been built here before."
+            )
         raise MxforgeError(f"conda-build failed:\n{cause}\nThe whole log is in {log}")
+
+
+@contextmanager
+def _ending_with_us(pid: int) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        kill_tree(pid)
+        raise
 
 
 def _stage_of(line: str) -> str | None:

@@ -15,6 +15,7 @@ from mxforge.support.files import read_text
 from mxforge.support.paths import project_root
 
 MAX_FILE_BYTES = 64 * 1024
+_CONDA_FORGES_NAMES = {"cuda_compiler_version": "cuda_version", "blas_impl": "blas"}
 # conda-build reads a line that ends in brackets as a selector, and drops it.
 _ENDS_IN_BRACKETS = re.compile(r"^\s*[^#\s].*\[[^\[\]]+\]")
 
@@ -63,7 +64,12 @@ def _read_file(path: Path, shown: str) -> Iterator[Choice]:
         if _ENDS_IN_BRACKETS.match(line):
             raise MxforgeError(
                 f"'{line.strip()}' (in {shown}, line {number}) has brackets, which conda-build "
-                "takes for a selector. Put the value on a line of its own, after '- '."
+                "takes for a selector. "
+                + (
+                    "A variant file describes one build, so take them out of the comment."
+                    if "[" in line.partition("#")[2]
+                    else "Put the value on a line of its own, after '- '."
+                )
             )
     try:
         root = yaml.compose(text, yaml.BaseLoader)
@@ -76,7 +82,8 @@ def _read_file(path: Path, shown: str) -> Iterator[Choice]:
     for key_node, value_node in root.value:
         key, where = str(key_node.value), f"in {shown}, line {key_node.start_mark.line + 1}"
         if key not in keys:
-            raise MxforgeError(f"'{key}' ({where}) is not a variant key. {suggest(key, keys)}")
+            hint = suggest(_CONDA_FORGES_NAMES.get(key, key), keys)
+            raise MxforgeError(f"'{key}' ({where}) is not a variant key. {hint}")
         values = value_node.value if isinstance(value_node, yaml.SequenceNode) else [value_node]
         if len(values) != 1 or not isinstance(values[0], yaml.ScalarNode) or not values[0].value:
             raise MxforgeError(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from mxforge.support.process import PIPE, STDOUT, start
+from mxforge.support.process import PIPE, STDOUT, kill_tree, start
 
 # Python on Windows lacks some of these names.
 _SIGHUP, _SIGINT, _SIGKILL, _SIGTERM = 1, 2, 9, 15
@@ -74,14 +74,8 @@ class Watched:
     def evict(self) -> None:
         """Kill the running command, to give its memory to the others."""
         if pid := self.pid:
-            with suppress(psutil.Error):
-                driver = psutil.Process(pid)
-                # Stopped, it cannot start another program behind our back.
-                driver.suspend()
-                self.evicted = True
-                for process in (*driver.children(recursive=True), driver):
-                    with suppress(psutil.Error):
-                        process.kill()
+            self.evicted = True
+            kill_tree(pid)
 
 
 def sample(watched: Collection[Watched]) -> None:

@@ -3,13 +3,26 @@
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT, CompletedProcess, TimeoutExpired
 from typing import Any
 
+import psutil
+
 from mxforge.support.errors import MxforgeError
 
-__all__ = ["DEVNULL", "PIPE", "STDOUT", "Command", "TimeoutExpired", "output_of", "run", "start"]
+__all__ = [
+    "DEVNULL",
+    "PIPE",
+    "STDOUT",
+    "Command",
+    "TimeoutExpired",
+    "kill_tree",
+    "output_of",
+    "run",
+    "start",
+]
 
 Command = Sequence[str | Path]
 
@@ -54,3 +67,15 @@ def output_of(command: Command, **options: Any) -> str:
         last_words = (result.stderr or result.stdout).strip().splitlines()[-_LINES_OF_CAUSE:]
         raise MxforgeError("\n  ".join([f"{Path(command[0]).name} failed:", *last_words]))
     return result.stdout
+
+
+def kill_tree(pid: int) -> None:
+    """End a child, and all that it started."""
+    with suppress(psutil.Error):
+        top = psutil.Process(pid)
+        # Stopped, it cannot start another program behind our back.
+        top.suspend()
+        family = [*top.children(recursive=True), top]
+        for member in family:
+            with suppress(psutil.Error):
+                member.kill()

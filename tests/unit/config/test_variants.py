@@ -51,7 +51,9 @@ def test_files_as_people_save_them(tmp_path, data):
     ("data", "message"),
     [
         (b"origin: [prebuilt]\n", r"line 1\) has brackets"),
-        (b"blas:\n  - mkl  # [linux]\n", r"line 2\) has brackets"),
+        (b"blas:\n  - mkl  # [linux]\n", r"line 2\) has brackets.*out of the comment"),
+        (b"blas: mkl  # see [1]\n", "out of the comment"),
+        (b"cuda_compiler_version: 11.8\n", "Did you mean 'cuda_version'"),
         (b"\norign:\n  - prebuilt\n", r"'orign' \(in v.yaml, line 2\).*Did you mean 'origin'"),
         (b"BLAS: mkl\n", "Did you mean 'blas'"),
         (b"cuda_arch:\n  - 80\n  - 86\n", "exactly one value"),
