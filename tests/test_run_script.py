@@ -32,3 +32,10 @@ def test_arguments_and_status_pass_through():
     script = 'printf "%s|" "$@"; exit 7'
     result = run(project_root() / "run", "bash", "-c", script, "-", "a b", "$x", check=False)
     assert (result.stdout, result.returncode) == ("a b|$x|", 7)
+
+
+def test_the_users_condarc_is_read_on_top_of_ours(tmp_path):
+    (tmp_path / "condarc").write_text("remote_max_retries: 17\n")
+    words = ("conda", "config", "--show", "remote_max_retries", "channel_priority")
+    shown = run(project_root() / "run", *words, env={"CONDARC": tmp_path / "condarc"}).stdout
+    assert "remote_max_retries: 17" in shown and "channel_priority: strict" in shown

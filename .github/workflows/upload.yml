@@ -13,13 +13,15 @@ on:
 
 permissions:
   actions: read
+  contents: read
 
 jobs:
   upload:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     env:
       RUN: ${{ inputs.run }}
     steps:
+      - uses: actions/checkout@v6
       - name: Fetch the packages, if their run passed
         env:
           GH_REPO: ${{ github.repository }}
@@ -28,9 +30,11 @@ jobs:
           test "$(gh run view "$RUN" --json conclusion --jq .conclusion)" = success
           # A pull request's packages are a stranger's code.
           test "$(gh run view "$RUN" --json event --jq .event)" != pull_request
-          gh run download "$RUN" --pattern 'packages-*' --pattern 'conda_pkgs*'
-          find . -name '*.zip' -execdir unzip -q -o {} ';'
-      - uses: mamba-org/setup-micromamba@v2
+          gh run download "$RUN" --dir artifacts --pattern 'packages-*' --pattern 'conda_pkgs*'
+          # conda-smithy packs its artifacts in either way, by its version.
+          find artifacts -name '*.zip' -execdir unzip -q -o {} ';'
+          find artifacts -name '*.tar.zst' -execdir tar -xf {} ';'
+      - uses: mamba-org/setup-micromamba@v3
         with:
           environment-name: upload
           create-args: anaconda-client
@@ -40,5 +44,5 @@ jobs:
           ANACONDA_API_TOKEN: ${{ secrets.ANACONDA_API_TOKEN }}
           CHANNEL: ${{ inputs.channel }}
         run: |
-          find . \( -name 'libmxnet-*.conda' -o -name 'mxnet-*.conda' \) -print0 |
-            xargs -0 anaconda upload --user "$CHANNEL" --skip-existing
+          ./run tools/files-to-upload artifacts "$CHANNEL" >files
+          xargs --delimiter '\n' --arg-file files anaconda upload --user "$CHANNEL"

@@ -1,11 +1,22 @@
 """How `mxforge build` fails."""
 
+import os
 import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
-from support.commands import assert_refused, mxforge
+from mxforge.support.paths import project_root
+from standin import shared_tree
+from support.commands import assert_refused, mxforge, run
+from support.makers import makers_package
 
 
 @pytest.mark.parametrize(
@@ -36,3 +47,63 @@ def test_a_failed_build_names_its_cause_and_log_and_keeps_the_channel(tmp_path):
     log = Path(re.search(r"log is in (.+)", result.stderr)[1])
     assert "999" in log.read_text()
     assert [path.read_text() for path in tmp_path.glob("dist/*/*")] == ["{}"]
+
+
+@pytest.fixture
+def no_network():
+    """Variables that send every request to a port of our own, on which nothing listens."""
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        proxy = f"http://me:sesame@127.0.0.1:{unused.getsockname()[1]}"
+        names = ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
+        yield {**dict.fromkeys(names, proxy), "no_proxy": None, "NO_PROXY": None}
+
+
+def test_without_a_network_that_is_the_cause(no_network, tmp_path):
+    makers_package()
+    variables = {**no_network, "CONDA_LOCAL_REPODATA_TTL": "0", "CONDA_REMOTE_MAX_RETRIES": "0"}
+    result = mxforge("build", cwd=tmp_path, env=variables, check=False)
+    assert_refused(result, "cannot reach its channel", "--offline")
+    assert "sesame" not in Path(re.search(r"log is in (.+)", result.stderr)[1]).read_text()
+
+
+def test_offline_names_what_the_cache_lacks(no_network, tmp_path):
+    variables = {**no_network, "MXFORGE_CACHE": tmp_path, "CONDA_BLD_PATH": None}
+    result = mxforge("build", "--offline", cwd=tmp_path, env=variables, check=False)
+    assert_refused(result, "the wheel mxnet 1.9.1", "once without --offline")
+
+
+@pytest.mark.slow
+def test_a_second_build_works_offline_and_keeps_its_number(channel, no_network, tmp_path):
+    copy = shutil.copytree(channel, tmp_path / "dist")
+    mxforge("build", "--offline", cwd=tmp_path, env=no_network)
+    assert {path.name for path in copy.glob("*/*.conda")} == {
+        p.name for p in channel.glob("*/*.conda")
+    }
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_build_leaves_no_process_and_no_work_folder(tmp_path, how):
+    command = [sys.executable, project_root() / "bin/mxforge", "build", "cpu"]
+    variables = {"CONDA_BLD_PATH": str(tmp_path), "MXNET_SOURCE": str(shared_tree())}
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=os.environ | variables, stderr=subprocess.PIPE, text=True
+    ) as build:
+        first_line = build.stderr.readline()
+        while build.poll() is None and not list(tmp_path.glob("*/root/*/work/SConstruct")):
+            time.sleep(0.05)
+        children = psutil.Process(build.pid).children(recursive=True)
+        build.send_signal(how)
+        assert build.communicate()[1].endswith("mxforge: interrupted\n")
+    assert "takes hours" in first_line and "mxforge build cpu prebuilt" in first_line
+    assert children and not psutil.wait_procs(children, timeout=5)[1]
+    assert not list(tmp_path.iterdir())
+
+
+def test_plain_conda_build_prints_no_password(tmp_path):
+    variables = {"CCACHE_REMOTE_STORAGE": "redis://sesame@127.0.0.1", "PYTHONWARNINGS": None}
+    words = ("conda", "render", "recipe", "--no-source", "--croot", tmp_path)
+    (tmp_path / "bad.yaml").write_text("cxx_compiler_version: 999\n")
+    command = (project_root() / "run", *words, "-m", tmp_path / "bad.yaml")
+    result = run(*command, cwd=project_root(), env=variables, check=False)
+    assert "999" in result.stderr and "sesame" not in result.stdout + result.stderr

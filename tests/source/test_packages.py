@@ -30,7 +30,8 @@ def build_and_install(folder, device, blas, **variables):
     )
     assert result.stdout.count("\nmxforge: warning: this libmxnet has no operators") == 3
     packages = packages_in(channel)
-    assert set(packages) == {*NATIVE, "mxnet"}
+    holders = ["libmxnet-gpu"] * (device != "cpu") + ["libmxnet-mkl"] * (blas == "mkl")
+    assert set(packages) == {*NATIVE, "mxnet", *holders}
     assert all(packages[name].index["build"].startswith(f"{flavour}_h") for name in NATIVE)
     assert sorted(packages["libmxnet"].files_but_licenses) == ["bin/im2rec", "lib/libmxnet.so"]
     assert "share/licenses/libmxnet/mxnet/LICENSE" in packages["libmxnet"].files

@@ -1,9 +1,11 @@
 """Building the packages, and looking inside them."""
 
 import atexit
+import io
 import json
 import os
 import shutil
+import tarfile
 import tempfile
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -83,3 +85,17 @@ def installed(channel, *specs):
     prefix = Path(tempfile.mkdtemp(dir=scratch_root())) / "my env"
     create_environment(prefix, *specs, channels=[channel.as_uri()])
     return prefix
+
+
+def write_channel(channel, records):
+    """Index packages that hold nothing but their metadata, so that real clients can install them."""
+    for record in records:
+        name = f"{record['name']}-{record['version']}-{record['build']}.tar.bz2"
+        (channel / record["subdir"]).mkdir(parents=True, exist_ok=True)
+        info = {"index.json": record, "paths.json": {"paths": [], "paths_version": 1}}
+        with tarfile.open(channel / record["subdir"] / name, "w:bz2") as package:
+            for file, content in info.items():
+                member, data = tarfile.TarInfo(f"info/{file}"), json.dumps(content).encode()
+                member.size = len(data)
+                package.addfile(member, io.BytesIO(data))
+    run("conda", "index", channel)

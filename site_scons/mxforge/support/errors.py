@@ -22,12 +22,12 @@ class Findings(list[str]):
         except MxforgeError as error:
             self.append(str(error))
 
-    def raise_if_any(self) -> None:
+    def raise_if_any(self, of: str = "this build") -> None:
         if len(self) == 1:
             raise MxforgeError(self[0])
         if self:
             listing = textwrap.indent("\n".join(self), "  - ")
-            raise MxforgeError(f"{len(self)} problems stand in the way of this build:\n{listing}")
+            raise MxforgeError(f"{len(self)} problems stand in the way of {of}:\n{listing}")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
