@@ -88,7 +88,7 @@ def installed(channel, *specs):
 
 
 def write_channel(channel, records):
-    """Index packages that hold nothing but their metadata, so that real clients can install them."""
+    """Index packages that hold nothing but their metadata, for real clients to install."""
     for record in records:
         name = f"{record['name']}-{record['version']}-{record['build']}.tar.bz2"
         (channel / record["subdir"]).mkdir(parents=True, exist_ok=True)
