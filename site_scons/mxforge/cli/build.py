@@ -118,7 +118,7 @@ def run(arguments: argparse.Namespace) -> int:
         if not config.platform.is_native:
             variables |= package_cache_for(config.target_platform)
         if arguments.wheel:
-            variables["MXFORGE_WHEEL_DIR"] = str(Path(scratch, "wheels"))
+            variables["MXFORGE_WHEEL_DIR"] = str(Path(scratch, "channel/wheels"))
         if shard:
             command.append("--build-only")
             variables["MXFORGE_SHARD"] = str(shard)

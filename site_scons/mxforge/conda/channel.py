@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shlex
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -61,7 +62,10 @@ def publish(built: Path, channel: Path, inputs: str) -> list[Path]:
     for package in [*sorted(built.glob("*/*.conda")), *built.glob("wheels/*.whl")]:
         packages.append(channel / package.relative_to(built))
         with replacing(packages[-1]) as scratch:
-            package_info.copy_marked(package, scratch, inputs)
+            if package.suffix == ".whl":
+                shutil.move(package, scratch)
+            else:
+                package_info.copy_marked(package, scratch, inputs)
     result = process.run([find_conda_build().resolve().with_name("conda"), "index", channel])
     if result.returncode != 0:
         reason = result.stderr.strip().rpartition("\n")[2]

@@ -1,4 +1,4 @@
-"""Where things are on this machine. Unlike options, settings are no part of a variant."""
+"""The settings of recipe/settings.yaml. Unlike options, they are no part of a variant."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,72 +7,21 @@ from pathlib import Path
 from mxforge.config.build_config import BuildConfig
 from mxforge.config.platforms import host_platform
 from mxforge.config.speed import Speed, parse_setting, parse_speed, parse_switch
+from mxforge.config.tables import Row, load_table
 from mxforge.support.errors import MxforgeError
 from mxforge.support.paths import cache_root
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Row, frozen=True):
     """A `key=value` word of SCons that is no option."""
 
     help: str
     variables: tuple[str, ...] = ()
     """Environment variables to fall back on, first one first."""
-    is_path: bool = True
+    is_path: bool = False
 
 
-SETTINGS = {
-    "source": Setting(
-        "An MXNet source folder or archive, in place of the download", ("MXNET_SOURCE",)
-    ),
-    "prefix": Setting("The prefix with BLAS and the other libraries", ("CONDA_PREFIX",)),
-    "cuda_home": Setting("The CUDA toolkit", ("CUDA_HOME", "CUDA_PATH")),
-    "get_cuda": Setting(
-        "Whether to download nvcc 11.8 if no toolkit is named or found; default true",
-        ("MXFORGE_GET_CUDA",),
-        is_path=False,
-    ),
-    "debian_mirror": Setting(
-        "The address of a Debian mirror to get it from; by default apt's own",
-        ("MXFORGE_DEBIAN_MIRROR",),
-        is_path=False,
-    ),
-    "cudnn_path": Setting("cuDNN, if it is in neither the prefix nor the toolkit", ("CUDNN_PATH",)),
-    "mkl_root": Setting("MKL, if it is not in the prefix", ("MKLROOT",)),
-    "build_dir": Setting("Where to build; by default a folder per variant in the cache"),
-    "stage_dir": Setting("Where `install` puts one folder per package; by default in build_dir"),
-    "wheel_dir": Setting(
-        "Where `wheel` puts the pip wheel; by default in build_dir", ("MXFORGE_WHEEL_DIR",)
-    ),
-    "memory": Setting(
-        "The most memory to use, such as 12G; by default 90% of what is free",
-        ("MXFORGE_MEMORY",),
-        is_path=False,
-    ),
-    "pch": Setting(
-        "Whether to precompile mxnet/base.h; default false", ("MXFORGE_PCH",), is_path=False
-    ),
-    "nvcc_threads": Setting(
-        "How many architectures one nvcc compiles at once; default 1",
-        ("MXFORGE_NVCC_THREADS",),
-        is_path=False,
-    ),
-    "ccache": Setting(
-        "Whether to use ccache; by default if ccache_dir, ccache_remote or shard is given",
-        ("MXFORGE_CCACHE",),
-        is_path=False,
-    ),
-    "ccache_dir": Setting("ccache's folder; by default in the cache", ("CCACHE_DIR",)),
-    "ccache_remote": Setting(
-        "A shared cache, such as redis://HOST", ("CCACHE_REMOTE_STORAGE",), is_path=False
-    ),
-    "distcc_hosts": Setting(
-        "distcc's workers, as HOST[:PORT][/SLOTS] ...", ("DISTCC_HOSTS",), is_path=False
-    ),
-    "shard": Setting(
-        "I/N: the share that the target `objects` compiles", ("MXFORGE_SHARD",), is_path=False
-    ),
-}
+SETTINGS = load_table("settings.yaml", dict[str, Setting])
 
 
 @dataclass(frozen=True)
@@ -86,12 +35,12 @@ class Settings:
     mkl_root: Path | None
     build_dir: Path
     stage_dir: Path
-    wheel_dir: Path
     speed: Speed
     relocatable: bool
     """Whether binaries find their libraries through $ORIGIN alone, as packages must."""
     where: Mapping[str, str]
     """The argument or variable that each given setting came from, for messages."""
+    wheel_dir: Path = Path("wheels")
     get_cuda: bool = True
     debian_mirror: str = ""
     dry_run: bool = False
