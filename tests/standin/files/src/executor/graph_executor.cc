@@ -1,12 +1,10 @@
 #if MXNET_USE_CUDA
-#include <cuda_runtime.h>
+#include <cuda_runtime_api.h>
 
-// The calls of src/executor/cuda_graphs.h. CUDA 12 removed this form of the second.
+// As in src/executor/cuda_graphs.h. CUDA 12's C interface lacks this form.
 bool Update(cudaGraphExec_t* executable, cudaGraph_t graph) {
   cudaGraphNode_t node;
   cudaGraphExecUpdateResult result;
-  char log[100];
-  return cudaGraphInstantiate(executable, graph, &node, log, sizeof log) == cudaSuccess &&
-         cudaGraphExecUpdate(*executable, graph, &node, &result) == cudaSuccess;
+  return cudaGraphExecUpdate(*executable, graph, &node, &result) == cudaSuccess;
 }
 #endif
