@@ -8,11 +8,11 @@ import pytest
 
 from mxforge.binary.interface import hide_foreign_symbols, remove_signal_handler
 from mxforge.loader import write_driver_stub
-from mxforge.support.paths import package_cache_for
+from support.arm import create_arm_environment, cross_tools, qemu, segment_alignments
 from support.bundles import assert_self_contained, moved_bundle
 from support.commands import assert_refused, mxforge, run
 from support.consumers import output_of
-from support.environments import create_environment, shared_environment
+from support.environments import shared_environment
 from support.makers import makers_package
 from support.mock_library import exported_symbols, set_search_path
 from support.windows import mingw, shared_windows_environment, under_wine
@@ -75,29 +75,21 @@ def test_cudnn_and_nvrtc_find_their_parts(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.debian
 def test_an_arm_bundle_runs_under_qemu(tmp_path):
-    prefix, tools = tmp_path / "prefix", shared_environment("gxx_linux-aarch64=15")
-    create_environment(
-        *(prefix, "libopenblas", "libgomp", "libstdcxx"),
-        options=("--platform", "linux-aarch64"),
-        env={"CONDA_OVERRIDE_GLIBC": "2.28", **package_cache_for("linux-aarch64")},
-    )
+    prefix = create_arm_environment(tmp_path / "prefix", "libopenblas", "libgomp", "libstdcxx")
     edits = [
         "--replace-needed libarmpl_lp64_mp.so libopenblas.so.0",
         "--remove-needed libamath.so --remove-needed libastring.so",
     ]
-    compiler = tools / "bin/aarch64-conda-linux-gnu-gcc"
+    compiler = cross_tools() / "bin/aarch64-conda-linux-gnu-gcc"
     program = build_on("1.9.1-aarch64", prefix, tmp_path, *edits, compiler=compiler)
     program = moved_bundle(program, tmp_path)
     shutil.rmtree(prefix)
-    sysroot = tools / "aarch64-conda-linux-gnu/sysroot"
-    qemu = ("env", "-i", shutil.which("qemu-aarch64"), "-L", sysroot, program)
-    assert run(*qemu).stdout == "11\n"
-    assert run(*qemu, "crash", check=False, cwd=tmp_path).returncode == -signal.SIGSEGV
+    command = ("env", "-i", *qemu(), program)
+    assert run(*command).stdout == "11\n"
+    assert run(*command, "crash", check=False, cwd=tmp_path).returncode == -signal.SIGSEGV
     for file in (program, program.parent / "lib/libmxnet.so"):
-        rows = run("readelf", "--wide", "--segments", file).stdout.splitlines()
-        assert {row.split()[-1] for row in rows if " LOAD " in row} == {"0x10000"}
+        assert segment_alignments(file) == {64 * 1024}
 
 
 @pytest.mark.debian
