@@ -48,6 +48,7 @@ def from_symbol(name, net, calls, weights=None):
         shapes = net.infer_shape(**{key: value.shape for key, value in calls[0].items()})
         named = zip(net.list_arguments() + states, shapes[0] + shapes[2], strict=True)
         weights = {key: numbers(*shape) for key, shape in named if key not in calls[0]}
+        weights = {key: value / max(1, value[0].size) ** 0.5 for key, value in weights.items()}
         weights |= {key: abs(value) + 0.5 for key, value in weights.items() if key.endswith("var")}
     net.save(f"{name}-symbol.json")
     saved = {f"{'aux' if key in states else 'arg'}:{key}": value for key, value in weights.items()}
@@ -93,6 +94,11 @@ def networks():
     for name, layer in {"lstm": gluon.rnn.LSTM, "gru": gluon.rnn.GRU}.items():
         net = sequence(layer(8, 2, layout="NTC", bidirectional=True), nn.Dense(3, flatten=False))
         from_block(name, net, [*batches(5, 4), {"data": numbers(2, 9, 4)}])
+    for rank, layer in {1: nn.Conv1D, 3: nn.Conv3D}.items():
+        net = sequence(layer(20, 3), nn.BatchNorm(), nn.Activation("relu"), layer(20, 1, strides=2))
+        from_block(f"rank-{rank}", net, batches(3, *[6] * rank))
+    net = sequence(nn.Conv2D(24, 3), nn.Conv2DTranspose(16, 2, strides=2), nn.Conv2D(21, 1))
+    from_block("upsampling", net, batches(3, 8, 8))
     words = [{"data": mx.nd.array(RANDOM.randint(9, size=(2, 4)), dtype="int32")} for _ in "ab"]
     from_block("embedding", sequence(nn.Embedding(9, 4), nn.Dense(3)), words)
     doubles = small_network()
@@ -110,6 +116,11 @@ def unusual_graphs():
     from_symbol("outputs", sym.Group([dense, sym.relu(dense), dense, data]), batches(5))
     from_symbol('odd "names"', sym.FullyConnected(data, num_hidden=2, name='a\\"[{,:'), batches(5))
     from_symbol("folded", sym.dot(data, sym.transpose(sym.var("w", shape=(2, 5))) * 2), batches(5))
+
+    heads = sym.FullyConnected(data, num_hidden=24, flatten=False)
+    scores = sym.softmax(sym.contrib.interleaved_matmul_selfatt_qk(heads, heads=2))
+    attended = sym.contrib.interleaved_matmul_selfatt_valatt(heads, scores, heads=2)
+    from_symbol("attention", sym.Group([attended, scores]), batches(2, 8))
 
     calls = [{"data": numbers(2, 3, 5, 5), "other": numbers(4, 3, 3, 3)} for _ in "abc"]
     net = sym.Convolution(data, other, kernel=(3, 3), num_filter=4, name="conv")
@@ -161,9 +172,18 @@ def numpy_mode():
         def hybrid_forward(self, f, x):
             return f.npx.nonzero(x > 0.5)
 
+    class Shifted(nn.HybridBlock):
+        def __init__(self):
+            super().__init__()
+            self.convolution = nn.Conv2D(3, 1)
+
+        def hybrid_forward(self, f, x):
+            return self.convolution(self.convolution(x) + x) + f.np.mean(x, axis=1, keepdims=True)
+
     calls = [{"data": call["data"].as_np_ndarray()} for call in batches(3, 12, 12)]
     mx.npx.set_np()
     from_block("numpy", small_network(), calls)
+    from_block("numpy-broadcast", Shifted(), calls)
     from_block("numpy-scalar", sequence(nn.Dense(4), Summary()), calls)
     nothing = {"data": mx.np.zeros((1, 3, 12, 12))}
     from_block("numpy-nonzero", sequence(Positive()), [*calls, nothing])
@@ -173,7 +193,7 @@ def numpy_mode():
 def random_graph(seed):
     """A tangle of the operators that get fused, in orders that no well-known network has."""
     choose = random.Random(seed).choice
-    width = choose([8, 16, 24])
+    width = choose([8, 16, 20, 24])
 
     def convolution(x, y=None, groups=(1, 1, 1, 2, width)):
         side = choose([1, 3])
@@ -181,7 +201,9 @@ def random_graph(seed):
         return sym.Convolution(x, num_filter=width, no_bias=choose([True, False]), **options) / 4
 
     def unscaled(x, y):
-        return sym.Convolution(x, num_filter=width, kernel=(1, 1), no_bias=choose([True, False]))
+        wide = {"kernel": (3, 3), "pad": (2, 2), "dilate": (2, 2)}
+        window = choose([{"kernel": (1, 1)}, {"kernel": (1, 1)}, wide])
+        return sym.Convolution(x, num_filter=width, no_bias=choose([True, False]), **window)
 
     def activation(x, y):
         return sym.Activation(x, act_type=choose(["relu", "sigmoid", "tanh", "softrelu"]))
@@ -196,17 +218,20 @@ def random_graph(seed):
         lambda x, y: sym.Pooling(x, kernel=(3, 3), pad=(1, 1), pool_type=choose(["max", "avg"])),
         *(lambda x, y: x + y, lambda x, y: y + x) * 2,
     ]
-    values = [sym.var("data")]
+    values = [choose([sym.var("data"), unscaled(sym.var("data"), None)])]
     for _ in range(choose(range(3, 10))):
         values.append(choose(steps)(values[-1], choose(values)))
     last = values[-1]
+    strided, beside = {"kernel": (1, 1), "stride": (2, 2), "num_filter": 20}, choose(values[-2:])
+    for _ in range(choose([0, 0, 0, 1, 2])):
+        last = beside = sym.Convolution(last, **strided) + sym.Convolution(beside, **strided)
     if choose([True, False]):
         last = sym.FullyConnected(last, num_hidden=5, flatten=choose([True, False]))
         for _ in range(choose([1, 2])):
             ends = [sym.abs, sym.square, sym.relu, lambda x: sym.clip(x, choose([0, -1]), 1)]
             last = choose([*ends, lambda x: activation(x, x)])(last)
     outputs = [last, choose(values)] if choose([True, False, False]) else [last]
-    from_symbol(f"random-{seed}", sym.Group(outputs), batches(width, 8, 8))
+    from_symbol(f"random-{seed}", sym.Group(outputs), batches(width, 8, 7))
 
 
 if __name__ == "__main__":

@@ -30,6 +30,11 @@ def test_fork_beside_predicting_threads(server, setup):
     server("fork", *setup.split())
 
 
+@pytest.mark.parametrize("setup", ["resnet18_v2", "resnet18_v2 lowest-latency"])
+def test_lanes_that_start_together_get_the_serial_results(server, setup):
+    server("race-to-start", *setup.split())
+
+
 def test_the_threads_option_sizes_the_team(server):
     assert int(server("count-threads", "small")) == 3
 

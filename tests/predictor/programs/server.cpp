@@ -94,6 +94,23 @@ void Fork(const std::string& model) {
   for (std::thread& thread : threads) thread.join();
 }
 
+// Unfused convolutions rearrange their weights at their first call, which here is on many lanes.
+void RaceToStart(const std::string& model) {
+  const NDArray input = InputOf(model);
+  inference::PredictorOptions options;
+  options.fuse = false;
+  options.threads = 1;
+  options.concurrency = 4;
+  const std::vector<float> expected = Values(Predictor(model, options).Predict(input));
+  for (int round = 0; round < 5; ++round) {
+    const Predictor predictor(model, options);
+    const auto request = [&] { Require(Values(predictor.Predict(input)) == expected, "results"); };
+    std::vector<std::thread> threads;
+    for (int i = 0; i < 4; ++i) threads.emplace_back(request);
+    for (std::thread& thread : threads) thread.join();
+  }
+}
+
 // Prints how many threads the first call starts, beyond those of a predictor with one.
 void CountThreads(const std::string& model) {
   const NDArray input = InputOf(model);
@@ -127,7 +144,12 @@ int main(int argc, char** argv) {
   alarm(200);
   if (argc > 3) inference::EnableLowestLatency();
   const std::map<std::string, void (*)(const std::string&)> scenarios = {
-      {"thread-per-request", ThreadPerRequest}, {"many-shapes", ManyShapes}, {"fork", Fork},
-      {"count-threads", CountThreads},          {"too-late", TooLate},       {"global", Global}};
+      {"thread-per-request", ThreadPerRequest},
+      {"many-shapes", ManyShapes},
+      {"fork", Fork},
+      {"count-threads", CountThreads},
+      {"too-late", TooLate},
+      {"global", Global},
+      {"race-to-start", RaceToStart}};
   scenarios.at(argv[1])(argv[2]);
 }

@@ -80,6 +80,12 @@ inline cpp::NDArray CopyOf(const cpp::NDArray& array, const cpp::Context& contex
   return copy;
 }
 
+// Through the engine, which knows if the library is rearranging one of them.
+inline NamedArrays CopiesOf(NamedArrays arrays) {
+  for (auto& entry : arrays) entry.second = entry.second.Copy(entry.second.GetContext());
+  return arrays;
+}
+
 // One input of a call: an array, or floats in the caller's memory. It owns nothing.
 struct Input {
   Input(const std::string& input_name, const cpp::NDArray& given)

@@ -35,9 +35,12 @@ class GeneralRunner {
     NDArrayHandle* handles = nullptr;
     const PlainNumbers plain_numbers;
     const NotRecording not_recording;
-    if (MXInvokeCachedOp(op_, static_cast<int>(inputs.size()), inputs.data(), &count, &handles)) {
-      Fail(MXGetLastError());
-    }
+    int training = 0;
+    MXAutogradSetIsTraining(0, &training);
+    const int status =
+        MXInvokeCachedOp(op_, static_cast<int>(inputs.size()), inputs.data(), &count, &handles);
+    MXAutogradSetIsTraining(training, &training);
+    if (status != 0) Fail(MXGetLastError());
     const Arrays outputs = Adopt(handles, static_cast<size_t>(count));
     WaitForEach(outputs);
     return outputs;

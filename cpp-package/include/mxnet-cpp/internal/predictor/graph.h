@@ -136,6 +136,29 @@ struct Node {
   std::string Attribute(const char* key) const {
     return Unquoted(JsonObject(json.Get("attrs")).Get(key));
   }
+  void SetAttribute(const char* key, const std::string& value) {
+    JsonObject attributes(json.Get("attrs"));
+    attributes.Set(key, Quoted(value));
+    json.Set("attrs", attributes.Text());
+  }
+  // An attribute such as "(2, 2)" in the form "2,2".
+  std::string Numbers(const char* key, const char* absent) const {
+    std::string numbers;
+    for (char c : Attribute(key)) {
+      if (!std::strchr("()[] L", c)) numbers += c;
+    }
+    return numbers.empty() ? absent : numbers;
+  }
+
+  // Whether each element of its only output depends on that one element of its data.
+  bool IsPointwise() const {
+    if (op != "BatchNorm") return IsOneOf(" Activation relu clip elemwise_add ");
+    const std::string more_outputs = Attribute("output_mean_var");
+    return Numbers("axis", "1") == "1" &&
+           (more_outputs.empty() || std::strchr("Ff0", more_outputs[0]));
+  }
+  // The inputs that are not weights come first.
+  size_t CountDataInputs() const { return IsOneOf(" Convolution BatchNorm ") ? 1 : inputs.size(); }
 
   JsonObject json;
   std::string op, name;

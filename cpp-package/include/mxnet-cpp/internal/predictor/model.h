@@ -47,7 +47,7 @@ class Model {
         options_(Resolved(options)),
         numpy_(source.numpy),
         output_names_(source.symbol.ListOutputs()),
-        caches_(new PlanCache[static_cast<size_t>(options_.concurrency)]) {
+        on_lanes_(new OnLane[static_cast<size_t>(options_.concurrency)]) {
     const ShapeRules rules(numpy_);
     MakesModels() = true;
     TakeWeights(&source);
@@ -95,6 +95,12 @@ class Model {
   }
 
  private:
+  // What only the holder of a lane may touch.
+  struct OnLane {
+    NamedArrays weights;
+    PlanCache plans;
+  };
+
   // Such a thread lasts, and its MXRandomSeed should count, so it needs no helper.
   static bool& MakesModels() {
     static thread_local bool makes_models = false;
@@ -127,21 +133,24 @@ class Model {
     FoldConstants(&graph, &weights_, home_);
     symbol_ = graph.ToSymbol(graph.outputs);
     graph = Graph(symbol_);
-    const Names needed = symbol_.ListInputs();
-    for (auto weight = weights_.begin(); weight != weights_.end();) {
-      Contains(needed, weight->first) ? ++weight : weight = weights_.erase(weight);
-    }
+    DropUnused(symbol_, &weights_);
     const std::string obstacle =
         home_.GetDeviceType() == cpp::kGPU ? "it is on a GPU" : ObstacleToPlans(graph, weights_);
     if (!obstacle.empty()) {
       route_ = "general, because " + obstacle;
       general_.reset(new GeneralRunner(symbol_));
+      general_weights_ = weights_;
       return;
     }
-    if (options_.fuse) planned_ = Fused(graph, weights_);
+    planned_weights_ = weights_;
+    if (options_.fuse) planned_ = Fused(graph, &planned_weights_);
     route_ = planned_.GetHandle() ? "planned and fused" : "planned";
     if (!planned_.GetHandle()) planned_ = symbol_;
-    packed_bytes_ = PackedBytes(Graph(planned_), weights_);
+    DropUnused(planned_, &planned_weights_);
+    graph = Graph(planned_);
+    packed_bytes_ = PackedBytes(graph, planned_weights_);
+    // The inline engine does not keep one lane from reading a weight that another is rearranging.
+    lanes_share_weights_ = !EngineIsInline() || !RearrangesWeights(graph);
   }
 
   // False if the call has to go the general way, which then finds the fault in bad inputs.
@@ -149,7 +158,7 @@ class Model {
     const TakenLane taken(options_.concurrency);
     Lane& lane = *taken.lane;
     lane.UseThreads(options_.threads);
-    std::unique_ptr<Plan> plan = caches_[lane.index].Remove(inputs);
+    std::unique_ptr<Plan> plan = on_lanes_[lane.index].plans.Remove(inputs);
     try {
       if (!plan) plan = NewPlan(inputs, &lane);
       if (plan->IsBound()) plan->Run(inputs);
@@ -157,7 +166,7 @@ class Model {
       *error = failure.what();
       return false;
     }
-    const Plan* const kept = caches_[lane.index].Add(
+    const Plan* const kept = on_lanes_[lane.index].plans.Add(
         std::move(plan), options_.max_plans, static_cast<size_t>(options_.max_plan_mib) << 20);
     if (kept->IsBound()) destination.Take(kept->outputs(), output_names_, context_);
     return kept->IsBound();
@@ -168,10 +177,14 @@ class Model {
     lane->helper().Run([&] {
       const ShapeRules rules(numpy_);
       NamedExtents shapes;
-      for (const auto& weight : weights_) shapes[weight.first] = weight.second.GetShape();
+      for (const auto& weight : planned_weights_) shapes[weight.first] = weight.second.GetShape();
       for (const Input& input : inputs) shapes[*input.name] = input.shape;
       if (!InferShapes(planned_.GetHandle(), shapes).complete) return;
-      plan->Bind(planned_, weights_, Lane::Device(lane->index), packed_bytes_);
+      NamedArrays& weights = on_lanes_[lane->index].weights;
+      if (weights.empty()) {
+        weights = lanes_share_weights_ ? planned_weights_ : CopiesOf(planned_weights_);
+      }
+      plan->Bind(planned_, weights, Lane::Device(lane->index), packed_bytes_);
     });
     return plan;
   }
@@ -184,8 +197,12 @@ class Model {
       const auto run = [&] {
         const ShapeRules rules(numpy_);
         taken.lane->UseThreads(options_.threads);
-        if (!general_) general_.reset(new GeneralRunner(symbol_));
-        NamedArrays arrays = weights_;
+        if (!general_) {
+          if (!ShapeSearch(symbol_, weights_, inputs).Fits()) Fail(MXGetLastError());
+          general_weights_ = CopiesOf(weights_);  // Plans rely on the layout of theirs.
+          general_.reset(new GeneralRunner(symbol_));
+        }
+        NamedArrays arrays = general_weights_;
         for (const Input& input : inputs) arrays[*input.name] = input.On(home_);
         outputs = general_->Run(arrays, home_);
       };
@@ -200,12 +217,14 @@ class Model {
   const cpp::inference::PredictorOptions options_;
   const bool numpy_;
   Names input_names_, label_names_, output_names_;
-  NamedArrays weights_;
-  cpp::Symbol symbol_, planned_;  // The second is null for the general route.
+  NamedArrays weights_, planned_weights_;  // The same arrays, but for those that were padded.
+  cpp::Symbol symbol_, planned_;           // The second is null for the general route.
   std::string route_;
   size_t packed_bytes_ = 0;
-  std::unique_ptr<GeneralRunner> general_;  // Only whoever holds the first lane may touch it,
-  std::unique_ptr<PlanCache[]> caches_;     // and likewise each of these and its lane.
+  bool lanes_share_weights_ = true;
+  std::unique_ptr<OnLane[]> on_lanes_;
+  std::unique_ptr<GeneralRunner> general_;  // These two belong to the holder of the first lane.
+  NamedArrays general_weights_;
 };
 
 }  // namespace predictor

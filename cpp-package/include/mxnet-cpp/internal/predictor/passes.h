@@ -72,6 +72,13 @@ inline void FoldConstants(Graph* graph, NamedArrays* weights, const cpp::Context
   for (size_t i = 0; i < names.size(); ++i) (*weights)[names[i]] = CopyOf(values[i], device);
 }
 
+inline void DropUnused(const cpp::Symbol& symbol, NamedArrays* weights) {
+  const Names needed = symbol.ListInputs();
+  for (auto weight = weights->begin(); weight != weights->end();) {
+    Contains(needed, weight->first) ? ++weight : weight = weights->erase(weight);
+  }
+}
+
 // The end of the inputs, from the second on, that an operator may pack once and then keep.
 inline size_t EndOfWeights(const Node& node) {
   if (node.op == "RNN") return 2;
@@ -119,6 +126,15 @@ inline std::string ObstacleToPlans(const Graph& graph, const NamedArrays& weight
     if (obstacle != nullptr) return "'" + node.name + "' " + obstacle;
   }
   return "";
+}
+
+// Unfused oneDNN operators change the layout of their weights in place.
+inline bool RearrangesWeights(const Graph& graph) {
+  for (const Node& node : graph.nodes) {
+    if (node.IsOneOf(" Convolution Deconvolution FullyConnected ")) return true;
+    if (StartsWith(node.op, "_contrib_quantized")) return true;
+  }
+  return false;
 }
 
 // What each plan keeps of the weights: fused and recurrent operators pack a copy of their own.
