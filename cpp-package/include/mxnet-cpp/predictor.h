@@ -11,6 +11,18 @@
 #include "mxnet-cpp/ndarray.h"
 #include "mxnet-cpp/symbol.h"
 
+// With MXNET_CPP_PRECOMPILED the definitions come from libmxnet-predictor.a, unless the program's
+// strings and containers are laid out otherwise than that library's.
+#if defined(MXNET_CPP_PRECOMPILED) && defined(_GLIBCXX_USE_CXX11_ABI) && !defined(_GLIBCXX_DEBUG)
+#if _GLIBCXX_USE_CXX11_ABI
+#define MXNETCPP_PREDICTOR_INLINE
+#endif
+#endif
+#ifndef MXNETCPP_PREDICTOR_INLINE
+#define MXNETCPP_PREDICTOR_INLINE inline
+#define MXNETCPP_PREDICTOR_IN_HEADER
+#endif
+
 namespace mxnet {
 namespace cpp_internal {
 namespace predictor {
@@ -39,7 +51,7 @@ struct PredictorOptions {
 /// switches between threads. It holds for the whole process, whose operations then all block.
 ///
 /// Call it first in `main`. It throws if an array, a predictor or an executor has been made.
-inline void EnableLowestLatency();
+MXNETCPP_PREDICTOR_INLINE void EnableLowestLatency();
 
 /// Runs a model saved by Gluon's `export` or by `save_checkpoint`.
 ///
@@ -97,6 +109,8 @@ class Predictor {
 }  // namespace cpp
 }  // namespace mxnet
 
+#ifdef MXNETCPP_PREDICTOR_IN_HEADER
 #include "mxnet-cpp/predictor.hpp"
+#endif
 
 #endif  // MXNET_CPP_PREDICTOR_H_

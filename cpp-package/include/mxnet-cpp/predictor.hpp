@@ -1,4 +1,4 @@
-// Definitions for predictor.h.
+// Definitions for predictor.h. src/predictor.cpp compiles them for programs that would rather not.
 #ifndef MXNET_CPP_PREDICTOR_HPP_
 #define MXNET_CPP_PREDICTOR_HPP_
 
@@ -10,52 +10,57 @@ namespace mxnet {
 namespace cpp {
 namespace inference {
 
-inline void EnableLowestLatency() { cpp_internal::predictor::StartInlineEngine(); }
+MXNETCPP_PREDICTOR_INLINE void EnableLowestLatency() {
+  cpp_internal::predictor::StartInlineEngine();
+}
 
-inline Predictor::Predictor(const std::string& prefix, unsigned epoch, const Context& context,
-                            const PredictorOptions& options) {
+MXNETCPP_PREDICTOR_INLINE Predictor::Predictor(const std::string& prefix, unsigned epoch,
+                                               const Context& context,
+                                               const PredictorOptions& options) {
   using namespace cpp_internal::predictor;
   const ForkGuard guard;
   model_ = new Model(ReadModel(prefix, epoch), context, options);
 }
 
-inline Predictor::Predictor(const Symbol& symbol, const std::map<std::string, NDArray>& params,
-                            const Context& context, const PredictorOptions& options) {
+MXNETCPP_PREDICTOR_INLINE Predictor::Predictor(const Symbol& symbol,
+                                               const std::map<std::string, NDArray>& params,
+                                               const Context& context,
+                                               const PredictorOptions& options) {
   using namespace cpp_internal::predictor;
   const ForkGuard guard;
   model_ = new Model(GivenModel(symbol, params), context, options);
 }
 
-inline Predictor::~Predictor() {
+MXNETCPP_PREDICTOR_INLINE Predictor::~Predictor() {
   const cpp_internal::predictor::ForkGuard guard;
   delete model_;
 }
 
-inline const std::vector<std::string>& Predictor::InputNames() const {
+MXNETCPP_PREDICTOR_INLINE const std::vector<std::string>& Predictor::InputNames() const {
   return model_->input_names();
 }
 
-inline const std::vector<std::string>& Predictor::OutputNames() const {
+MXNETCPP_PREDICTOR_INLINE const std::vector<std::string>& Predictor::OutputNames() const {
   return model_->output_names();
 }
 
-inline const std::string& Predictor::Route() const { return model_->route(); }
+MXNETCPP_PREDICTOR_INLINE const std::string& Predictor::Route() const { return model_->route(); }
 
-inline std::vector<NDArray> Predictor::PredictAll(
+MXNETCPP_PREDICTOR_INLINE std::vector<NDArray> Predictor::PredictAll(
     const std::map<std::string, NDArray>& inputs) const {
   std::vector<NDArray> outputs;
   PredictAllInto(inputs, &outputs);
   return outputs;
 }
 
-inline NDArray Predictor::Predict(const NDArray& input) const {
+MXNETCPP_PREDICTOR_INLINE NDArray Predictor::Predict(const NDArray& input) const {
   NDArray output(NDArrayHandle(nullptr));
   PredictInto(input, &output);
   return output;
 }
 
-inline void Predictor::PredictAllInto(const std::map<std::string, NDArray>& inputs,
-                                      std::vector<NDArray>* outputs) const {
+MXNETCPP_PREDICTOR_INLINE void Predictor::PredictAllInto(
+    const std::map<std::string, NDArray>& inputs, std::vector<NDArray>* outputs) const {
   using namespace cpp_internal;
   const size_t count = OutputNames().size();
   if (Target(outputs, "PredictAllInto").empty()) {
@@ -70,14 +75,14 @@ inline void Predictor::PredictAllInto(const std::map<std::string, NDArray>& inpu
   model_->Run(model_->Named(inputs), predictor::Destination(outputs->data(), count));
 }
 
-inline void Predictor::PredictInto(const NDArray& input, NDArray* output) const {
+MXNETCPP_PREDICTOR_INLINE void Predictor::PredictInto(const NDArray& input, NDArray* output) const {
   using namespace cpp_internal;
   model_->Run({predictor::Input(model_->OnlyInput(), input)},
               predictor::Destination(&Target(output, "PredictInto"), 1));
 }
 
-inline size_t Predictor::PredictInto(const mx_float* input, const Shape& shape, mx_float* output,
-                                     size_t capacity) const {
+MXNETCPP_PREDICTOR_INLINE size_t Predictor::PredictInto(const mx_float* input, const Shape& shape,
+                                                        mx_float* output, size_t capacity) const {
   using namespace cpp_internal;
   size_t size = capacity;
   model_->Run({predictor::Input(model_->OnlyInput(), input, shape)},

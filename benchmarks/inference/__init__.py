@@ -1,0 +1,1 @@
+"""The predictor beside the library's executor and ONNX Runtime."""
