@@ -9,6 +9,7 @@ from SCons.Script import Environment
 
 from mxforge import opgen
 from mxforge.origin.libmxnet import Libmxnet
+from mxforge.staging import predictor_library
 from mxforge.staging.frontend import Frontend, describe_frontend, example_jobs
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import files_under, write_if_changed
@@ -55,9 +56,16 @@ def _declare_examples(env: Environment, libmxnet: Libmxnet, frontend: Frontend) 
         toolchain = find_toolchain(env["CONFIG"], env["SETTINGS"], os.environ)
     except MxforgeError as error:
         # The other targets need no compiler.
-        env.Step("Looking for a compiler", frontend.examples, [], partial(_raise, error), error)
+        compiled = [*frontend.examples, *filter(None, [frontend.predictor_library])]
+        env.Step("Looking for a compiler", compiled, [], partial(_raise, error), error)
         return
-    env.Jobs(list(example_jobs(frontend, libmxnet, toolchain, env["SETTINGS"].build_dir)))
+    arguments = (frontend, libmxnet, toolchain, env["SETTINGS"].build_dir)
+    jobs = list(example_jobs(*arguments))
+    if library := frontend.predictor_library:
+        jobs.append(job := predictor_library.compile_job(*arguments))
+        archive = partial(predictor_library.archive, job, library)
+        env.Step(f"Archiving {library.name}", [library], [job.output], archive)
+    env.Jobs(jobs)
 
 
 def _raise(error: Exception) -> None:

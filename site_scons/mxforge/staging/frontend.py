@@ -30,6 +30,8 @@ class Frontend:
     """Each program and its own source file."""
     shared_source: Path | None
     """The code that all of our examples link. Upstream's have none."""
+    predictor_library: Path | None
+    """The predictor's definitions, compiled. Windows has no one C++ ABI to compile them for."""
 
     @property
     def generated_headers(self) -> list[Path]:
@@ -40,6 +42,7 @@ def describe_frontend(upstream: Path | None, build_dir: Path, platform: Platform
     """Describe our cpp-package, or a source tree's if `upstream` names one."""
     package = upstream or project_root() / "cpp-package"
     generated = build_dir / "generated"
+    precompiles = not upstream and not platform.is_windows
     names = _GENERATED[:1] if upstream else _GENERATED
     written = {
         name: path
@@ -59,6 +62,7 @@ def describe_frontend(upstream: Path | None, build_dir: Path, platform: Platform
             for source in sorted((package / "example").glob("*.cpp"))
         },
         shared_source=None if upstream else package / "example/shared/all.cpp",
+        predictor_library=build_dir / "lib/libmxnet-predictor.a" if precompiles else None,
     )
 
 

@@ -21,6 +21,7 @@ def native_packages(
     """The files of each package but `mxnet`, which is the Python package and nothing else."""
     julia = files_under(libmxnet.julia_package) if libmxnet.julia_package else {}
     importing, lib_api = libmxnet.import_library, libmxnet.lib_api_source
+    predictor = frontend.predictor_library
     packages = {
         "libmxnet": {
             platform.library: libmxnet.library,
@@ -30,6 +31,7 @@ def native_packages(
         "mxnet-cpp-dev": {
             **_within("include", {**libmxnet.headers, **frontend.headers}),
             **(dict.fromkeys(platform.import_libraries, importing) if importing else {}),
+            **({f"lib/{predictor.name}": predictor} if predictor else {}),
             **consumer_files,
             **({"share/mxnet/src/lib_api.cc": lib_api} if lib_api else {}),
             **_within("share/mxnet/examples", frontend.example_sources),
