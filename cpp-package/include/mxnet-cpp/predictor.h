@@ -11,6 +11,7 @@
 #include "mxnet-cpp/ndarray.h"
 #include "mxnet-cpp/symbol.h"
 
+/// \cond
 // With MXNET_CPP_PRECOMPILED the definitions come from libmxnet-predictor.a, unless the program's
 // strings and containers are laid out otherwise than that library's.
 #if defined(MXNET_CPP_PRECOMPILED) && defined(_GLIBCXX_USE_CXX11_ABI) && !defined(_GLIBCXX_DEBUG)
@@ -22,6 +23,7 @@
 #define MXNETCPP_PREDICTOR_INLINE inline
 #define MXNETCPP_PREDICTOR_IN_HEADER
 #endif
+/// \endcond
 
 namespace mxnet {
 namespace cpp_internal {
