@@ -11,7 +11,6 @@
 
 namespace mxnet {
 namespace cpp {
-/// Helpers of contrib.
 namespace details {
 
 /// Splits `text` at each `delimiter`.

@@ -14,6 +14,12 @@
 namespace mxnet {
 namespace cpp {
 
+/// The parts of other classes, and helpers.
+namespace details {
+template <typename Regex>
+class BasicMonitor;
+}  // namespace details
+
 /// Runs a graph forwards and backwards, and keeps its symbol and arrays alive.
 ///
 /// Neither binding nor running is thread-safe: see predictor.h for inference from several threads.
@@ -53,7 +59,8 @@ class Executor {
   std::vector<NDArray> outputs;      ///< In the order of Symbol::ListOutputs().
 
  private:
-  friend class Monitor;
+  template <typename>
+  friend class details::BasicMonitor;
 
   explicit Executor(const Symbol& symbol) : symbol_(symbol) {}
   void RefreshOutputs();

@@ -14,18 +14,22 @@ inline NDArray _default_monitor_func(const NDArray& array) {
          std::sqrt(static_cast<float>(array.Size()));
 }
 
-inline Monitor::~Monitor() {
+namespace details {
+
+template <typename Regex>
+BasicMonitor<Regex>::~BasicMonitor() {
   for (const std::weak_ptr<void>& link : links_) {
-    Monitor** const target = static_cast<Monitor**>(link.lock().get());
+    BasicMonitor** const target = static_cast<BasicMonitor**>(link.lock().get());
     if (target && *target == this) *target = nullptr;
   }
 }
 
-inline void Monitor::install(Executor* executor, bool monitor_all) {
+template <typename Regex>
+void BasicMonitor<Regex>::install(Executor* executor, bool monitor_all) {
   Executor& watched = cpp_internal::Target(executor, "Monitor::install");
-  const std::shared_ptr<void> link(new Monitor*(this));
+  const std::shared_ptr<void> link(new BasicMonitor*(this));
   const ExecutorMonitorCallback callback = [](const char* name, NDArrayHandle array, void* target) {
-    executor_callback(name, array, *static_cast<Monitor**>(target));
+    executor_callback(name, array, *static_cast<BasicMonitor**>(target));
   };
   cpp_internal::Check(
       MXExecutorSetMonitorCallbackEX(watched.handle_, callback, link.get(), monitor_all),
@@ -35,14 +39,16 @@ inline void Monitor::install(Executor* executor, bool monitor_all) {
   links_.push_back(link);
 }
 
-inline void Monitor::tic() {
+template <typename Regex>
+void BasicMonitor<Regex>::tic() {
   if (step % interval == 0) {
     activated = true;
     stats.clear();
   }
 }
 
-inline std::vector<Monitor::Stat> Monitor::toc() {
+template <typename Regex>
+auto BasicMonitor<Regex>::toc() -> std::vector<Stat> {
   std::vector<Stat> results;
   if (activated) {
     activated = false;
@@ -60,7 +66,8 @@ inline std::vector<Monitor::Stat> Monitor::toc() {
   return results;
 }
 
-inline void Monitor::toc_print() {
+template <typename Regex>
+void BasicMonitor<Regex>::toc_print() {
   for (const Stat& stat : toc()) {
     const std::string label =
         "Batch: " + std::to_string(std::get<0>(stat)) + ' ' + std::get<1>(stat) + ' ';
@@ -73,9 +80,10 @@ inline void Monitor::toc_print() {
   }
 }
 
-inline void Monitor::executor_callback(const char* name, NDArrayHandle handle, void* monitor) {
+template <typename Regex>
+void BasicMonitor<Regex>::executor_callback(const char* name, NDArrayHandle handle, void* monitor) {
   const NDArray array(handle);
-  Monitor* const self = static_cast<Monitor*>(monitor);
+  BasicMonitor* const self = static_cast<BasicMonitor*>(monitor);
   if (self == nullptr || !self->activated) return;
   try {
     self->Record(name, array);
@@ -84,11 +92,13 @@ inline void Monitor::executor_callback(const char* name, NDArrayHandle handle, v
   }
 }
 
-inline void Monitor::Record(const std::string& name, const NDArray& array) {
-  if (matches_(name, pattern)) stats.push_back(Stat(step, name, stat_func(array)));
+template <typename Regex>
+void BasicMonitor<Regex>::Record(const std::string& name, const NDArray& array) {
+  if (std::regex_match(name, pattern)) stats.push_back(Stat(step, name, stat_func(array)));
 }
 
-inline void Monitor::ForgetDeletedExecutors() {
+template <typename Regex>
+void BasicMonitor<Regex>::ForgetDeletedExecutors() {
   size_t kept = 0;
   for (size_t i = 0; i < exes.size(); ++i) {
     if (i < links_.size() && links_[i].expired()) continue;
@@ -102,6 +112,7 @@ inline void Monitor::ForgetDeletedExecutors() {
   }
 }
 
+}  // namespace details
 }  // namespace cpp
 }  // namespace mxnet
 

@@ -27,9 +27,10 @@ inline Arrays Adopt(const NDArrayHandle* handles, size_t count) {
 }
 
 // Runs an operator that has one output, into a new array.
-inline cpp::NDArray Compute(const OpInfo& op, const Handles& inputs,
-                            const Params& params = Params()) {
-  return cpp::NDArray(Invoke(op, ParamArrays(params), inputs)[0]);
+inline cpp::NDArray Compute(const OpInfo& op, const Handles& inputs, Settings settings = {}) {
+  ParamArrays params;
+  for (const Setting& setting : settings) params.Add(setting.key, setting.value.c_str());
+  return cpp::NDArray(Invoke(op, params, inputs)[0]);
 }
 
 inline cpp::NDArray NewArray(const std::vector<mx_uint>& shape, const cpp::Context& context,
@@ -361,15 +362,18 @@ inline void NDArray::WaitAll() { cpp_internal::Check(MXNDArrayWaitAll(), "NDArra
 inline void NDArray::SampleGaussian(mx_float mu, mx_float sigma, NDArray* out) {
   using namespace cpp_internal;
   const char* const action = "NDArray::SampleGaussian";
-  const Params params = {{"loc", ToText(mu)}, {"scale", ToText(sigma)}};
-  Invoke(FindOp("_random_normal"), ParamArrays(params), {}, {Target(out, action).Filled(action)});
+  const std::string loc = ToText(mu), scale = ToText(sigma);
+  Invoke(FindOp("_random_normal"),
+         ParamArrays().Add("loc", loc.c_str()).Add("scale", scale.c_str()), {},
+         {Target(out, action).Filled(action)});
 }
 
 inline void NDArray::SampleUniform(mx_float begin, mx_float end, NDArray* out) {
   using namespace cpp_internal;
   const char* const action = "NDArray::SampleUniform";
-  const Params params = {{"low", ToText(begin)}, {"high", ToText(end)}};
-  Invoke(FindOp("_random_uniform"), ParamArrays(params), {}, {Target(out, action).Filled(action)});
+  const std::string low = ToText(begin), high = ToText(end);
+  Invoke(FindOp("_random_uniform"), ParamArrays().Add("low", low.c_str()).Add("high", high.c_str()),
+         {}, {Target(out, action).Filled(action)});
 }
 
 inline void NDArray::Load(const std::string& file_name, std::vector<NDArray>* array_list,

@@ -96,7 +96,7 @@ class BuiltInOptimizer : public cpp::Optimizer {
   std::string GetType() const override { return type_; }
 
  protected:
-  BuiltInOptimizer(const char* type, unsigned begin_num_update, const Params& defaults);
+  BuiltInOptimizer(const char* type, unsigned begin_num_update, Settings defaults);
 
   // Returns the array for one of an index's states. It is like `weight`, and zero on first use.
   cpp::NDArray State_(int index, size_t slot, const cpp::NDArray& weight);

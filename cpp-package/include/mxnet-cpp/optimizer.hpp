@@ -46,13 +46,13 @@ inline cpp::NDArray SquareRoot(const cpp::NDArray& array) {
 }
 
 inline BuiltInOptimizer::BuiltInOptimizer(const char* type, unsigned begin_num_update,
-                                          const Params& defaults)
+                                          Settings defaults)
     : cpp::Optimizer(begin_num_update),
       type_(type),
       default_names_{"lr", "wd", "rescale_grad", "clip_gradient"} {
-  for (const auto& param : defaults) {
-    params_[param.first] = param.second;
-    default_names_.push_back(param.first);
+  for (const Setting& setting : defaults) {
+    params_[setting.key] = setting.value;
+    default_names_.push_back(setting.key);
   }
 }
 
@@ -139,9 +139,10 @@ struct UserOptimizers {
 namespace cpp {
 
 inline Optimizer::Optimizer(unsigned begin_num_update)
-    : params_{{"lr", "0.01"}, {"wd", "0"}},
-      begin_num_update_(begin_num_update),
-      num_update_(begin_num_update) {}
+    : begin_num_update_(begin_num_update), num_update_(begin_num_update) {
+  params_["lr"] = "0.01";
+  params_["wd"] = "0";
+}
 
 inline Optimizer* Optimizer::SetLRScheduler(std::unique_ptr<LRScheduler> scheduler) {
   if (!scheduler) cpp_internal::Fail("Optimizer::SetLRScheduler: the scheduler is null");

@@ -100,7 +100,7 @@ class MXNETCPP_PER_MODULE WaitAtExit {
   // Until this is called the library's engine may not exist, and exiting must not start it.
   static void NoteWork() {
 #ifndef _WIN32
-    if (HasWork().load(std::memory_order_relaxed) || HasWork().exchange(true)) return;
+    if (Drain().load(std::memory_order_relaxed) || Drain().exchange(StopWork)) return;
     // For an exit() on another thread. The first call makes the statics that freeing needs.
     int bulk_size = 0;
     if (MXEngineSetBulkSize(0, &bulk_size) == 0) MXEngineSetBulkSize(bulk_size, &bulk_size);
@@ -119,20 +119,27 @@ class MXNETCPP_PER_MODULE WaitAtExit {
   static bool IsOver() { return Over().load(std::memory_order_relaxed); }
 
   ~WaitAtExit() {
-    if (HasWork()) MXNDArrayWaitAll();  // A queued error needs that text, so it surfaces here.
+    if (Drain().load()) MXNDArrayWaitAll();  // A queued error needs that text, so it surfaces here.
     std::atexit(Finish);
   }
 
  private:
+  typedef void (*Function)();
+
   static void Finish() {
-    if (Over().exchange(true) || !HasWork()) return;
+    const Function drain = Drain().load();
+    if (!Over().exchange(true) && drain) drain();
+  }
+
+  static void StopWork() {
     ClosedAtExit::CloseAll();
     WaitForIdleWorkers();
   }
 
-  static std::atomic<bool>& HasWork() {
-    static std::atomic<bool> has_work{false};
-    return has_work;
+  // Null until there is work, so that a file which queues none generates no code for StopWork.
+  static std::atomic<Function>& Drain() {
+    static std::atomic<Function> drain{nullptr};
+    return drain;
   }
 
   static std::atomic<bool>& Over() {

@@ -2,6 +2,7 @@
 #ifndef MXNET_CPP_INTERNAL_PARAMS_H_
 #define MXNET_CPP_INTERNAL_PARAMS_H_
 
+#include <initializer_list>
 #include <limits>
 #include <locale>
 #include <map>
@@ -67,6 +68,13 @@ template <typename T>
 std::string ToText(const dmlc::optional<nnvm::Tuple<T>>& values) {
   return values ? cpp_internal::ToText(*values) : "None";
 }
+
+// Parameters in braces, which are far cheaper than a Params to compile and to make.
+struct Setting {
+  const char* key;
+  std::string value;
+};
+typedef std::initializer_list<Setting> Settings;
 
 // The two parallel arrays that the C API takes. They point into strings that others own.
 struct ParamArrays {
