@@ -1,4 +1,4 @@
-"""The programs in docs/cpp.md print what their comments say."""
+"""The programs in the pages on the frontend print what their comments say."""
 
 import re
 
@@ -8,9 +8,11 @@ from mxforge.support.paths import project_root
 from support.commands import run
 from support.cpp import WARNINGS, compile_program
 from support.makers import makers_python
+from support.pictures import write_pictures
 
-PAGE = (project_root() / "docs/cpp.md").read_text(encoding="utf-8")
-PROGRAMS = re.findall(r"```cpp\n(.*?)```", PAGE, re.DOTALL)
+PAGES = [project_root() / f"docs/{name}.md" for name in ("cpp", "arrays", "training")]
+TEXT = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+PROGRAMS = re.findall(r"```cpp\n(.*?)```", TEXT, re.DOTALL)
 EXPORT = """
 import mxnet as mx
 net = mx.gluon.nn.Dense(10)
@@ -26,6 +28,8 @@ def test_program_prints_what_it_says(source, tmp_path):
     if '"model"' in source:
         python, variables = makers_python()
         run(python, "-c", EXPORT, env=variables, cwd=tmp_path)
+    if "picture.jpg" in source:
+        write_pictures(tmp_path)
     (tmp_path / "main.cpp").write_text(source)
     program = compile_program(tmp_path / "main.cpp", tmp_path / "main", *WARNINGS)
     assert run(program, cwd=tmp_path).stdout.splitlines() == re.findall("// Prints (.*)", source)
