@@ -153,7 +153,8 @@ requirements:
     - {{ "mkl-devel" if value.blas == "mkl" else "openblas" }}
 {% endif %}
 
-# No output includes the recipe, whose sources are folders of the build machine.
+# No output includes the recipe, whose sources are folders of the build machine. Their script
+# only copies files, so it needs no activation.
 outputs:
   - name: libmxnet
     script: {{ install }}
@@ -161,6 +162,7 @@ outputs:
       number: {{ number }}
       string: {{ build_string }}
       include_recipe: false
+      activate_in_script: false
       force_use_keys:
         {{ keys | indent(8) }}
       # No file needs the prefix written into it, so installing can hard-link the library.
@@ -227,6 +229,7 @@ outputs:
       entry_points:
         - im2rec.py = mxnet.tools:run_im2rec
       include_recipe: false
+      activate_in_script: false
       number: {{ build_number }}
       string: py_{{ value.origin }}_{{ build_number }}
     requirements:
@@ -256,6 +259,7 @@ outputs:
       number: {{ number }}
       string: {{ build_string }}
       include_recipe: false
+      activate_in_script: false
       force_use_keys:
         {{ keys | indent(8) }}
       # Every variant has the same C API, so a program built against one runs on all.
@@ -287,6 +291,7 @@ outputs:
       number: {{ number }}
       string: {{ build_string }}
       include_recipe: false
+      activate_in_script: false
       force_use_keys:
         {{ keys | indent(8) }}
       # conda-build takes MinGW's sysroot for Windows itself.

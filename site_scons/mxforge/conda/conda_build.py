@@ -80,7 +80,9 @@ def run_logged(
     started = time.monotonic()
     stages_seen: set[str] = set()
     recent: deque[str] = deque(maxlen=2000)
-    environment = {**os.environ, **variables, "PYTHONUNBUFFERED": "1"}
+    # By default conda examines each file of the environments that a build makes, only to warn.
+    defaults = {"CONDA_SAFETY_CHECKS": "disabled"}
+    environment = {**defaults, **os.environ, **variables, "PYTHONUNBUFFERED": "1"}
     log.parent.mkdir(parents=True, exist_ok=True)
     with (
         log.open("w", buffering=1, encoding="utf-8") as record,
