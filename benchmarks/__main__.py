@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import frontend, packages
+from benchmarks import frontend, packages, pipeline, timing
 from benchmarks.builds import Builds
 from benchmarks.installed import Installed
 from benchmarks.report import Row, machine, table
@@ -28,6 +28,7 @@ def measures(
         "header": lambda: frontend.header(work / "header"),
         "mlp": lambda: frontend.mlp(work / "mlp", installed),
         "packages": lambda: packages.against_wheel(work / "wheel", installed),
+        "pipeline": lambda: pipeline.whole_build(work / "pipeline", tiny),
     }
 
 
@@ -41,7 +42,7 @@ def main() -> None:
         metavar="DIR",
         help="the result of `mxforge build cpu prebuilt`; by default it is built first",
     )
-    parser.add_argument("--tiny", action="store_true", help="check that each row runs, in seconds")
+    parser.add_argument("--tiny", action="store_true", help="only check that each row runs")
     parser.add_argument("--keep", action="store_true", help="keep the trees, builds and traces")
     arguments = parser.parse_args()
     for name in arguments.rows:
@@ -51,6 +52,8 @@ def main() -> None:
     if channel and not (channel / "noarch/repodata.json").is_file():
         raise MxforgeError(f"{channel} (--channel) is not a channel. Run `mxforge build` first.")
 
+    if arguments.tiny:
+        timing.most_rounds = 1
     work = Path(tempfile.mkdtemp(prefix="mxforge-benchmarks-")).resolve()
     rows: list[Row] = []
     try:

@@ -19,8 +19,6 @@ from mxforge.support.machine import MIB, processors
 
 _BUDGET = 4 * 10**9
 _SCALE = 10
-_BASELINE = "40dff14"
-"""The last commit in which receipts, and not SCons, decided what is stale."""
 _NINJA = "CMake and Ninja"
 
 
@@ -29,7 +27,6 @@ class Builds:
 
     def __init__(self, work: Path, tiny: bool) -> None:
         self._work, self._tiny = work, tiny
-        self._rounds = 1 if tiny else 5
         self._ours, self._ninja = work / "ours", work / "ninja"
 
     def cold(self) -> Iterator[Row]:
@@ -46,7 +43,7 @@ class Builds:
             return self._scons(self._ours, "Objects: 1 compiled here").seconds
 
         try:
-            figures = in_turns(self._rounds, ours, lambda: self._run_ninja("Linking"))
+            figures = in_turns(5, ours, lambda: self._run_ninja("Linking"))
         finally:
             file.write_text(original)
         self._scons(self._ours)
@@ -55,12 +52,11 @@ class Builds:
 
     def null(self) -> Iterator[Row]:
         _ = self._our_cold, self._ninja_cold
-        # A shallow clone has no history, and a tiny run judges nothing.
-        commit = "HEAD" if self._tiny else _BASELINE
+        commit = fixtures.baseline(self._tiny)
         project, earlier = fixtures.checkout(commit, self._work / "earlier"), self._work / "old"
         self._scons(earlier, project=project)
         ours, before, ninja = in_turns(
-            self._rounds,
+            5,
             lambda: self._scons(self._ours, "is up to date").seconds,
             lambda: self._scons(earlier, "is up to date", project=project).seconds,
             lambda: self._run_ninja("no work to do"),

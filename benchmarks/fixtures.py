@@ -34,3 +34,8 @@ def checkout(commit: str, folder: Path) -> Path:
     process.output_of(["git", "clone", "--quiet", "--shared", ROOT, folder])
     process.output_of(["git", "-C", folder, "checkout", "--quiet", commit])
     return folder
+
+
+def baseline(tiny: bool) -> str:
+    """The first release. A shallow clone lacks it, and a tiny run judges nothing."""
+    return "HEAD" if tiny else "40dff14"

@@ -18,6 +18,8 @@ from mxforge.support.errors import MxforgeError
 # The user's own settings must not steer a measurement.
 _STEERING = ("CCACHE_", "DISTCC_", "MXNET_", "OPENBLAS_", "OMP_", "GOTO_", "SCONSFLAGS", "PYTHON")
 _SAMPLE_SECONDS = 0.05
+most_rounds = 1000
+"""A tiny run lowers it."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,9 @@ def timed(
 
 def in_turns(rounds: int, *contestants: Callable[[], float]) -> list[float]:
     """Return each one's median. Taking turns spreads the machine's moods over all of them."""
-    figures = [[contestant() for contestant in contestants] for _ in range(rounds)]
+    figures = [
+        [contestant() for contestant in contestants] for _ in range(min(rounds, most_rounds))
+    ]
     return [statistics.median(column) for column in zip(*figures, strict=True)]
 
 
