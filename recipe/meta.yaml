@@ -1,61 +1,16 @@
 {# Raise the 1, up to 49, in each release that changes what a package holds. #}
 {% set build_number = [1, environ.get("MXFORGE_BUILD_NUMBER", 0) | int] | max %}
 
-{# Every rule is in site_scons/mxforge/config. This looks its answers up; `environ` has the keys. #}
+{# conda-smithy's lint reads no other file, and gets an empty table. #}
 {% set table = load_file_data("builds.generated.json", from_recipe_dir=True) %}
-{% set asked = {} %}
-{% set faults = [] %}
-{% for key, choices in table.get("options", {}).items() if environ.get(key, "auto") | trim | lower != "auto" %}
-  {% set text = environ[key] | trim | lower %}
-  {% set _ = asked.update({key: table.spellings.get(text, text)}) %}
-  {% set _ = faults.append("'%s' is not a value of %s. Choose from: %s." % (text, key, choices | join(", "))) if choices and asked[key] not in choices %}
-{% endfor %}
-{% set axes = dict(table.get("axes", {}), **asked) %}
-{% set build = table.get("builds", {}).get([axes.target_platform, axes.origin, axes.device, axes.blas] | join(" "), {}) %}
-{% set value = dict(build.get("defaults", {}), **asked) %}
-{% set toolkit = build.get("toolkit", {}) %}
-{% if toolkit and value.cuda_version in build.architectures %}
-  {% set offered = build.architectures[value.cuda_version] %}
-  {% set words = asked.get("cuda_arch", build.default_architectures[value.cuda_version]).lower().replace(",", " ").replace(";", " ").replace("sm_", "").replace("sm", "").replace(".", "").split() %}
-  {% set named = [] %}
-  {% for name in offered if name | replace(".", "") in words | map("replace", "+ptx", "") %}
-    {% set _ = named.append(name ~ ("+PTX" if name | replace(".", "") ~ "+ptx" in words else "")) %}
-  {% endfor %}
-  {% set _ = faults.append("cuda_arch=%s is not a list of architectures. CUDA %s has: %s." % (value.cuda_arch, value.cuda_version, offered | join(" "))) if not named or named | length != words | map("replace", "+ptx", "") | unique | list | length %}
-  {% set _ = value.update(cuda_arch=named | join(" ")) %}
-{% endif %}
-{% for key, accepted in build.get("accepts", {}).items() if key in asked and not faults %}
-  {% set _ = value.update({key: accepted[value[key]]}) if value[key] in accepted else faults.append(build.refusals[key] | replace("VALUE", value[key])) %}
-{% endfor %}
-{% for key, other in table.get("needs", {}).items() if value[key] == "true" and value[other] != "true" %}
-  {% set _ = faults.append("%s=true needs %s=true." % (key, other)) %}
-{% endfor %}
-{% set refusal = (faults + [build.get("refusal"), build.get("host_refusals", {}).get(build_platform)]) | select | first | default("") %}
-{# Jinja cannot raise, but it reports the name of a template that it does not find. #}
-{% if refusal and "device" in environ %}
-  {% include refusal %}
+{% if table %}
+  {% from "lookup.jinja" import value, version, number, flavour, build_string, toolkit, toolchain, is_cross, emulator, variables with context %}
+{% else %}
+  {% set toolkit = {} %}
 {% endif %}
 
-{# conda-build's own hash is of the keys as they were written. This one is of what they mean. #}
-{% set resolved = value.values() | join(",") %}
-{% set hash = namespace(number=0, is_default=value == build.get("defaults")) %}
-{% for key, default in table.get("pins", {}).items() %}
-  {% set hash.is_default = hash.is_default and environ.get(key, default) in (default, build.get("pins", {}).get(key)) %}
-  {% for byte in (resolved ~ key ~ environ.get(key, default)).encode() %}
-    {% set hash.number = (hash.number * 257 + byte) % 268435399 %}
-  {% endfor %}
-{% endfor %}
-{% set number = build_number + build.get("rank", 0) + (build.get("rank_of_defaults", 0) if hash.is_default else 0) %}
-{% set version = build.get("version", "0") %}
-{% set flavour = [value.device, value.blas, value.origin] | join("_") %}
-{% set build_string = "%s_h%07x_%d" % (flavour, hash.number, number) %}
-{# In block form, since conda-build reads a line that ends in brackets as a selector. #}
 {% set keys = "- " ~ table.get("options", {}) | join("\n- ") %}
-
 {% set root = environ.get("MXFORGE_ROOT") or environ.get("FEEDSTOCK_ROOT") or ".." %}
-{% set toolchain = build.get("toolchains", {}).get(build_platform, "gnu") %}
-{% set runs_here = build_platform == value.get("target_platform", build_platform) %}
-{% set emulator = "" if runs_here else build.get("emulator") %}
 {% set is_compiled = value.origin == "source" %}
 {% set opencv = "libopencv %s.* headless*" % libopencv if is_compiled and value.use_opencv == "true" else "" %}
 {% set install = "install.bat" if toolchain == "msvc" else "install.sh" %}
@@ -69,11 +24,6 @@
 {% endif %}
 {% set openmp = ("libgomp" if toolchain == "gnu" else "vcomp14") if value.use_openmp == "true" else "" %}
 {% set libraries = (["mkl" if value.blas == "mkl" else "libopenblas", openmp, opencv] + cuda_libraries + toolkit.get("development_packages", [])) | select | list %}
-{# conda-build writes each variable into a script as it is, where the shell would interpret it. #}
-{% macro exported(name, text) -%}
-  {% set safe = text.replace("%", "%%") if toolchain == "msvc" else text.replace("\\", "\\\\").replace("$", "\\$").replace("`", "\\`").replace('"', '\\"') -%}
-  {{ name if safe == environ.get(name) else (name ~ "=" ~ safe) | tojson | replace("[", "\\u005b") }}
-{%- endmacro %}
 
 package:
   name: mxnet-split
@@ -96,11 +46,7 @@ build:
   force_use_keys:
     {{ keys | indent(4) }}
   script_env:
-    - {{ exported("MXFORGE_START", environ.get("PWD", "")) }}
-    - {{ exported("MXFORGE_RESOLVED", resolved) }}
-{% for name in environ if name in table.get("variables", []) or name.split("_")[0] in table.get("variable_prefixes", []) %}
-    - {{ exported(name, environ[name]) }}
-{% endfor %}
+    - {{ variables | join("\n    - ") }}
 
 requirements:
   build:
@@ -238,7 +184,7 @@ outputs:
         - python >=3.10
         - numpy >=1.23,<3
         - requests
-{% if runs_here %}
+{% if not is_cross %}
     test:
       requires:
         - libmxnet {{ version }} {{ flavour }}_*
@@ -272,7 +218,7 @@ outputs:
         # These own include/dmlc and include/dlpack too, in versions that MXNet's do not match.
         - dmlc <0a0
         - dlpack <0a0
-{% if runs_here %}
+{% if not is_cross %}
     test:
       requires:
         - {{ compiler("cxx") }}  # [linux]
@@ -310,7 +256,7 @@ outputs:
 {% endif %}
       run:
         - {{ pin_subpackage("libmxnet", exact=True) }}
-{% if runs_here %}
+{% if not is_cross %}
     test:
 {% if toolkit %}
       requires:  # [linux]
