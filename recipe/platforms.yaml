@@ -26,6 +26,7 @@ linux-aarch64:
   cross_compiler: aarch64-conda-linux-gnu-g++
   emulator: qemu-execve-aarch64
   library: lib/libmxnet.so
+  manylinux: manylinux_2_17
   include_dirs: [include/aarch64-linux-gnu]
   library_dirs: [lib64, lib/aarch64-linux-gnu]
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from mxforge.staging.wheel import runtime_licenses
+from mxforge.support.paths import project_root
+from support import arm
 from support.commands import assert_refused, mxforge, run
 from support.environments import shared_environment
 from support.im2rec import assert_packs_pictures
@@ -81,3 +83,16 @@ def test_the_tour_in_a_plain_venv(installer, python, wheel, plain_venv, baseline
 def test_the_conda_package_has_the_command_too(channel):
     command = installed(channel, "mxnet") / "bin/im2rec.py"
     assert_refused(run(command, "--help", check=False), "needs OpenCV")
+
+
+def test_the_wheel_for_arm_trains_under_qemu(tmp_path):
+    mxforge("build", "cpu", "prebuilt", "aarch64", "--wheel", "--no-test", cwd=tmp_path)
+    (file,) = tmp_path.glob("dist/wheels/*-manylinux_2_17_aarch64.whl")
+    installed_in = tmp_path / "site-packages"
+    for_arm = ("--platform", "manylinux_2_28_aarch64", "--platform", "manylinux_2_17_aarch64")
+    pip = (sys.executable, "-m", "pip", "install", "--only-binary=:all:", "--python-version=3.13")
+    run(*pip, *for_arm, "--target", installed_in, file)
+    for library in installed_in.glob("mxnet*/*.so*"):
+        assert min(arm.segment_alignments(library)) >= 2**16
+    python, program = arm.shared_arm_environment() / "bin/python", "recipe/tests/train.py"
+    arm.under_qemu(python, project_root() / program, env={"PYTHONPATH": installed_in})

@@ -1,6 +1,7 @@
 """The pip wheel: the staged Python package, with the library, its headers and its needs inside."""
 
 import os
+import re
 import shutil
 import tempfile
 import zipfile
@@ -57,7 +58,8 @@ def write_wheel(wheel: PipWheel, stage: Path, library_dirs: Sequence[Path], fold
         with zipfile.ZipFile(scratch / wheel.file_name, "w", strict_timestamps=False) as archive:
             for member, path in files_under(scratch / "contents").items():
                 archive.write(path, member)
-        repaired = _repair(wheel, scratch, library_dirs)
+        repaired = _repair(scratch / wheel.file_name, library_dirs)
+        _check_tag(wheel, repaired)
         _check_licensed(repaired)
         shutil.move(repaired, result)
     return folder / wheel.file_name
@@ -73,16 +75,25 @@ def _assemble(wheel: PipWheel, stage: Path, contents: Path) -> None:
     write_dist_info(contents, wheel.version, f"py3-none-{wheel.platform_tag}", texts)
 
 
-def _repair(wheel: PipWheel, scratch: Path, library_dirs: Sequence[Path]) -> Path:
-    """Have auditwheel check the tag, and bring in the libraries that the tag does not promise."""
+def _repair(plain: Path, library_dirs: Sequence[Path]) -> Path:
+    """Have auditwheel bring in the libraries that manylinux does not promise."""
+    folder = plain.with_name("repaired")
+    # --plat would also check the tag, but it takes only those of the machine that it runs on.
     process.output_of(
-        [
-            *("auditwheel", "repair", "--plat", wheel.platform_tag, "--no-update-tags"),
-            *("--wheel-dir", scratch / "repaired", scratch / wheel.file_name),
-        ],
+        ["auditwheel", "repair", "--no-update-tags", "--wheel-dir", folder, plain],
         env={**os.environ, "LD_LIBRARY_PATH": os.pathsep.join(map(str, library_dirs))},
     )
-    return scratch / "repaired" / wheel.file_name
+    return folder / plain.name
+
+
+def _check_tag(wheel: PipWheel, repaired: Path) -> None:
+    report = " ".join(process.output_of(["auditwheel", "show", repaired]).split())
+    met = re.search(rf'platform tag: "manylinux_2_(\d+)_{wheel.architecture}"', report)
+    if not met or int(met[1]) > int(wheel.manylinux.removeprefix("manylinux_2_")):
+        raise MxforgeError(
+            f"the wheel does not meet {wheel.platform_tag}. Build against older libraries, or "
+            f"raise `manylinux` in recipe/platforms.yaml. auditwheel says: {report}"
+        )
 
 
 def _check_licensed(repaired: Path) -> None:

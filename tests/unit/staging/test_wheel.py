@@ -20,7 +20,9 @@ STAGED = [
 ]
 AUDITWHEEL = """
 import os, shutil, sys, zipfile
-assert sys.argv[sys.argv.index("--plat") + 1] == "manylinux_2_28_aarch64"
+if sys.argv[1] == "show":
+    print(f'It is consistent with the following platform\\ntag: "{{os.environ["TAG_MET"]}}".')
+    sys.exit()
 os.mkdir(sys.argv[-2])
 wheel = zipfile.ZipFile(shutil.copy(sys.argv[-1], sys.argv[-2]), "a")
 {}
@@ -35,7 +37,8 @@ def build(tmp_path, monkeypatch):
         (tmp_path / name).write_text(name)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
 
-    def with_auditwheel(statement):
+    def with_auditwheel(statement, tag="manylinux_2_17_aarch64"):
+        monkeypatch.setenv("TAG_MET", tag)
         (tmp_path / "auditwheel").write_text(f"#!{sys.executable}{AUDITWHEEL.format(statement)}")
         (tmp_path / "auditwheel").chmod(0o755)
         return write_wheel(WHEEL, tmp_path, [], tmp_path / "wheels")
@@ -73,6 +76,12 @@ def test_a_failure_is_named_and_keeps_the_earlier_wheel(statement, message, buil
     with pytest.raises(MxforgeError, match=message):
         build(statement)
     assert [path.read_bytes() for path in file.parent.iterdir()] == [earlier]
+
+
+@pytest.mark.parametrize("tag", ["manylinux_2_34_aarch64", "linux_aarch64"])
+def test_a_wheel_that_needs_more_than_its_tag_is_refused(tag, build):
+    with pytest.raises(MxforgeError, match=f"does not meet manylinux_2_28_aarch64.*{tag}"):
+        build("", tag)
 
 
 @pytest.mark.parametrize(
