@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from mxforge.staging.wheel import runtime_licenses
-from mxforge.support.paths import project_root
 from support import arm
 from support.commands import assert_refused, mxforge, run
 from support.environments import shared_environment
@@ -22,6 +21,16 @@ LOADED = """
 import mxnet
 print(mxnet.libinfo.find_include_path())
 print(*{line.split(maxsplit=5)[-1] for line in open("/proc/self/maps")}, sep="")
+"""
+# A gradient through BLAS, and a factor from LAPACK.
+COMPUTE = """
+import mxnet as mx
+x = mx.nd.array([[4, 2], [2, 5]])
+x.attach_grad()
+with mx.autograd.record():
+    y = mx.nd.dot(x, mx.nd.full((2, 2), 3))
+y.backward()
+print(x.grad.asnumpy().tolist(), mx.nd.linalg.potrf(x).asnumpy().tolist())
 """
 
 
@@ -85,7 +94,7 @@ def test_the_conda_package_has_the_command_too(channel):
     assert_refused(run(command, "--help", check=False), "needs OpenCV")
 
 
-def test_the_wheel_for_arm_trains_under_qemu(tmp_path):
+def test_the_wheel_for_arm_computes_under_qemu(tmp_path):
     mxforge("build", "cpu", "prebuilt", "aarch64", "--wheel", "--no-test", cwd=tmp_path)
     (file,) = tmp_path.glob("dist/wheels/*-manylinux_2_17_aarch64.whl")
     installed_in = tmp_path / "site-packages"
@@ -94,5 +103,6 @@ def test_the_wheel_for_arm_trains_under_qemu(tmp_path):
     run(*pip, *for_arm, "--target", installed_in, file)
     for library in installed_in.glob("mxnet*/*.so*"):
         assert min(arm.segment_alignments(library)) >= 2**16
-    python, program = arm.shared_arm_environment() / "bin/python", "recipe/tests/train.py"
-    arm.under_qemu(python, project_root() / program, env={"PYTHONPATH": installed_in})
+    python = arm.shared_arm_environment() / "bin/python"
+    printed = arm.under_qemu(python, "-c", COMPUTE, env={"PYTHONPATH": installed_in}).stdout
+    assert printed == "[[6.0, 6.0], [6.0, 6.0]] [[2.0, 0.0], [1.0, 2.0]]\n"
