@@ -87,7 +87,13 @@ def test_an_interrupted_build_leaves_no_process_and_no_work_folder(tmp_path, how
     command = [sys.executable, project_root() / "bin/mxforge", "build", "cpu"]
     variables = {"CONDA_BLD_PATH": str(tmp_path), "MXNET_SOURCE": str(shared_tree())}
     with subprocess.Popen(
-        command, cwd=tmp_path, env=os.environ | variables, stderr=subprocess.PIPE, text=True
+        command,
+        cwd=tmp_path,
+        env=os.environ | variables,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background job would hand on that it ignores the signal.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as build:
         first_line = build.stderr.readline()
         while build.poll() is None and not list(tmp_path.glob("*/root/*/work/SConstruct")):
@@ -102,7 +108,7 @@ def test_an_interrupted_build_leaves_no_process_and_no_work_folder(tmp_path, how
 
 def test_plain_conda_build_prints_no_password(tmp_path):
     variables = {"CCACHE_REMOTE_STORAGE": "redis://sesame@127.0.0.1", "PYTHONWARNINGS": None}
-    words = ("conda", "render", "recipe", "--no-source", "--croot", tmp_path)
+    words = ("conda", "build", "recipe", "--croot", tmp_path)
     (tmp_path / "bad.yaml").write_text("cxx_compiler_version: 999\n")
     command = (project_root() / "run", *words, "-m", tmp_path / "bad.yaml")
     result = run(*command, cwd=project_root(), env=variables, check=False)

@@ -3,6 +3,7 @@
 pyelftools reads only what it is asked for. LIEF would copy a CUDA libmxnet's whole gigabyte.
 """
 
+import mmap
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,9 @@ from typing import Any
 from elftools.elf.elffile import ELFFile
 
 from mxforge.binary.formats import NATIVE_FORMAT, Format, damaged
+
+_CLASS, _64_BIT = 4, 2
+_SECTION_TABLE, _SECTION_COUNT, _SECTION_NAMES = slice(40, 48), slice(60, 62), slice(62, 64)
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,11 @@ def opened(path: Path) -> Iterator[Any]:
     """Yield an `ELFFile`. It is parsed lazily, so a failure within the block counts as damage."""
     with path.open("rb") as stream:
         try:
-            yield ELFFile(stream)  # type: ignore[no-untyped-call]
+            with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY) as image:
+                # A packer, as on MXNet 1.6.0, removes the sections but still points to their table.
+                if image[_CLASS] == _64_BIT and not any(image[_SECTION_COUNT]):
+                    image[_SECTION_TABLE], image[_SECTION_NAMES] = bytes(8), bytes(2)
+                yield ELFFile(image)  # type: ignore[no-untyped-call]
         except Exception as error:  # pyelftools meets damage with exceptions of every kind.
             raise damaged(path) from error
 
