@@ -9,6 +9,7 @@ import pytest
 from mxforge import opgen
 from mxforge.binary.elf import read_linkage
 from mxforge.loader import qemu
+from mxforge.staging.stubs import render_stubs
 from mxforge.support.errors import MxforgeError
 from mxforge.support.paths import project_root
 from standin import CPU_RESULTS, build, shared_tree
@@ -32,11 +33,9 @@ def test_op_h_comes_from_the_relinked_library_itself(tmp_path):
     assert arm.segment_alignments(folder / "lib/libmxnet.so") == {2**16}
     features = set(json.loads((folder / "features.json").read_text()))
     assert {"LAPACK", "MKLDNN", "OPENCV", "OPENMP"} <= features and "CPU_SSE" not in features
-    here, on_x86 = (
-        {operator.name for operator in registry.operators}
-        for registry in (opgen.load_registry(folder / "operators.json"), makers_registry())
-    )
-    assert here == on_x86
+    # Both platforms write the one noarch `mxnet` package, whose stubs come from the registry.
+    here, on_x86 = opgen.load_registry(folder / "operators.json"), makers_registry()
+    assert render_stubs(here) == render_stubs(on_x86)
     assert "FullyConnected(" in (folder / "generated/mxnet-cpp/op.h").read_text()
 
     result = prebuilt(folder, "examples", env={"CXX": "g++"}, check=False)

@@ -136,6 +136,6 @@ def run(arguments: argparse.Namespace) -> int:
 
     print(*packages, sep="\n")
     if not config.platform.is_native:
-        print(f"\nNothing in these packages has been run: this is not {config.target_platform}.")
+        print(f"\nNo package test has run a program: this is not {config.target_platform}.")
     print(f"\nInstall with:\n  {channel.install_command(destination, packages)}")
     return 0
