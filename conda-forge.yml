@@ -11,9 +11,6 @@ github:
   branch_name: main
   repo_name: mxforge
 github_actions:
-  # The runners are GitHub's, but only with this does smithy read their names in .ci/pinning.yaml.
-  self_hosted: true
-  triggers: [push, pull_request]
   # The CUDA variants unpack several gigabytes.
   free_disk_space: true
   store_build_artifacts: true

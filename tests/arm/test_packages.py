@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import shutil
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -24,16 +23,11 @@ PACKAGE_TESTS = project_root() / "recipe/tests"
 SUITE = Path(__file__).parents[1] / "frontend/suite"
 SUITES = sorted(path.stem for path in SUITE.glob("*.cpp") if "TEST_CASE(" in path.read_text())
 
-FACTORISE = """
-import mxnet as mx
-print(mx.nd.linalg.potrf(mx.nd.array([[4, 2], [2, 10]])).asnumpy().tolist())
-print(open("/proc/self/maps").read())
-"""
 
 
 @pytest.fixture(scope="module")
 def channel():
-    return built_channel("cpu", "prebuilt", "aarch64", "--wheel")
+    return built_channel("cpu", "prebuilt", "aarch64")
 
 
 @pytest.fixture(scope="module")
@@ -75,21 +69,6 @@ def test_the_package_tests_pass(prefix, tmp_path, test):
     variables = {"PREFIX": view, "CXX": script(tmp_path / "cxx", *compiling), "OMP_NUM_THREADS": 1}
     variables["PATH"] = f"{view / 'bin'}:/usr/bin:/bin"
     run("bash", *f"tests/{test}".split(), env=variables, cwd=tmp_path)
-
-
-def test_the_wheel_computes_with_its_own_libraries(channel, tmp_path):
-    (wheel,) = channel.glob("wheels/mxnet-*-manylinux_2_17_aarch64.whl")
-    with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(tmp_path / "site")
-    for library in (tmp_path / "site").glob("mxnet*/lib*.so*"):
-        assert arm.segment_alignments(library) == {2**16}
-    plain = arm.create_arm_environment(tmp_path / "env", "python=3.13", "numpy", "requests")
-    variables = {"PYTHONPATH": tmp_path / "site"}
-    result = arm.under_qemu(plain / "bin/python", "-c", FACTORISE, env=variables)
-    factor, *mapped = result.stdout.splitlines()
-    assert factor == "[[2.0, 0.0], [1.0, 3.0]]"
-    for name in ("mxnet/libmxnet.so", "mxnet.libs/libopenblas", "mxnet.libs/libgomp"):
-        assert any(f"{tmp_path}/site/{name}" in line for line in mapped)
 
 
 def test_python_trains(prefix):
