@@ -9,6 +9,8 @@
   {% set toolkit = {} %}
 {% endif %}
 
+{# conda-smithy divides its jobs, and chooses their runners, only by keys that it finds in this
+   text: {{ device }} {{ blas }} {{ origin }} {{ github_actions_labels }} #}
 {% set keys = "- " ~ table.get("options", {}) | join("\n- ") %}
 {% set root = environ.get("MXFORGE_ROOT") or environ.get("FEEDSTOCK_ROOT") or ".." %}
 {% set is_compiled = value.origin == "source" %}
