@@ -10,6 +10,7 @@ import pytest
 
 from frontend.test_suite import write_comma_locale, write_pictures
 from mxforge.support.paths import project_root
+from standin import CPU_RESULTS, shared_tree
 from support import arm
 from support.commands import assert_refused, mxforge, run
 from support.consumers import pkg_config
@@ -121,3 +122,14 @@ def test_a_bundled_example_trains(prefix, tmp_path):
     program = tmp_path / "bundle/mxnet-example-mlp"
     assert "accuracy" in arm.under_qemu(program).stdout
     assert str(prefix) not in arm.under_qemu("-E", "LD_TRACE_LOADED_OBJECTS=1", program).stdout
+
+
+def test_the_recipe_builds_the_stand_in_from_source(tmp_path):
+    variant, channel = tmp_path / "lean.yaml", tmp_path / "channel"
+    variant.write_text("use_opencv:\n  - false\n")
+    words = ("build", "cpu", "aarch64", variant, "--output-folder", channel)
+    mxforge(*words, env={"MXNET_SOURCE": shared_tree()})
+    specs = ("libmxnet=*=cpu_openblas_source_*", "python=3.13")
+    prefix = arm.create_arm_environment(tmp_path / "env", *specs, channels=[channel.as_uri()])
+    checks = (project_root() / "tests/standin/run_checks.py", prefix / "lib/libmxnet.so")
+    assert json.loads(arm.under_qemu(prefix / "bin/python", *checks).stdout) == CPU_RESULTS
