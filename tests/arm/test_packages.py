@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from frontend.test_suite import write_comma_locale, write_pictures
+from frontend.test_suite import oracle, write_comma_locale, write_pictures
 from mxforge.support.paths import project_root
 from standin import CPU_RESULTS, shared_tree
 from support import arm
 from support.commands import assert_refused, mxforge, run
 from support.consumers import pkg_config
 from support.environments import shared_environment
-from support.makers import makers_python
 from support.packages import NATIVE, built_channel, packages_in, scratch_root
 
 pytestmark = pytest.mark.slow
@@ -23,7 +22,6 @@ pytestmark = pytest.mark.slow
 PACKAGE_TESTS = project_root() / "recipe/tests"
 SUITE = Path(__file__).parents[1] / "frontend/suite"
 SUITES = sorted(path.stem for path in SUITE.glob("*.cpp") if "TEST_CASE(" in path.read_text())
-
 
 
 @pytest.fixture(scope="module")
@@ -79,10 +77,9 @@ def test_python_trains(prefix):
 @pytest.fixture(scope="module")
 def frontend_suite(prefix, tmp_path_factory):
     folder = tmp_path_factory.mktemp("suite")
-    python, variables = makers_python()
-    run(python, SUITE.parent / "oracle.py", "write", env=variables, cwd=folder)
     write_comma_locale(folder / "comma")
     write_pictures(folder)
+    oracle(folder, "write")
     includes = "".join(f'#include "{SUITE / name}.cpp"\n' for name in SUITES)
     (folder / "all.cpp").write_text(f"#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n{includes}")
     run(
@@ -98,7 +95,8 @@ def frontend_suite(prefix, tmp_path_factory):
 def test_the_frontends_suite_passes(frontend_suite, name):
     folder, cases = frontend_suite.parent, (SUITE / f"{name}.cpp").read_text().count("TEST_CASE(")
     command = (frontend_suite, f"--test-suite={name}")
-    report = arm.under_qemu(*command, env={"LOCPATH": folder}, cwd=folder, timeout=900).stdout
+    variables = {"LOCPATH": folder, "MXNET_SUBGRAPH_VERBOSE": 0}
+    report = arm.under_qemu(*command, env=variables, cwd=folder, timeout=900).stdout
     assert re.search(rf"test cases: +{cases} \| +{cases} passed", report), report
 
 
