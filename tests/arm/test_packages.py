@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from frontend.test_suite import oracle, write_comma_locale, write_pictures
+from frontend.test_suite import oracle, write_comma_locale
 from mxforge.support.paths import project_root
 from standin import CPU_RESULTS, shared_tree
 from support import arm
@@ -16,6 +16,7 @@ from support.commands import assert_refused, mxforge, run
 from support.consumers import pkg_config
 from support.environments import shared_environment
 from support.packages import NATIVE, built_channel, packages_in, scratch_root
+from support.pictures import write_pictures
 
 pytestmark = pytest.mark.slow
 

@@ -13,6 +13,7 @@ from support.debian import fashion_mnist
 from support.environments import create_environment, shared_environment
 from support.makers import makers_python
 from support.packages import built_channel, packages_in, scratch_root
+from support.pictures import write_pictures
 from support.windows import create_windows_environment, mingw, under_wine, windows_path
 
 pytestmark = [pytest.mark.slow, pytest.mark.debian]
@@ -92,6 +93,7 @@ def test_one_include_folder_and_one_library_are_enough(prefix, tmp_path):
 @pytest.fixture(scope="module")
 def frontend_suite(prefix, tmp_path_factory):
     folder = tmp_path_factory.mktemp("suite")
+    write_pictures(folder)
     python, variables = makers_python()
     run(python, SUITE.parent / "oracle.py", "write", env=variables, cwd=folder)
     includes = "".join(f'#include "{SUITE / name}.cpp"\n' for name in SUITES)
