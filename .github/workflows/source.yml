@@ -55,7 +55,7 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes ca-certificates git
       - uses: actions/checkout@v6
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - uses: actions/download-artifact@v8
         with: {name: archive, path: archive}
       - name: Compile a share
@@ -97,7 +97,7 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes ca-certificates git
       - uses: actions/checkout@v6
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - uses: actions/download-artifact@v8
         with: {name: archive, path: archive}
       - uses: actions/download-artifact@v8
@@ -145,7 +145,7 @@ jobs:
       CONDA_BLD_PATH: C:\bld
     steps:
       - uses: actions/checkout@v6
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
         with:
           environment-name: build
           create-args: conda-build=26
