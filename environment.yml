@@ -16,6 +16,7 @@ dependencies:
   - humanfriendly
   - jinja2
   - msgspec
+  - packaging >=26
   - patch
   - patchelf
   - psutil
@@ -26,26 +27,28 @@ dependencies:
   - requests
   - rich
   - tenacity
+  - zstandard
   # For the graph outside conda-build. nvcc 11.8 refuses any later GCC.
   - gcc 11.*
   - gxx 11.*
   - sysroot_linux-64 2.17.*
   - openblas
-  - ccache
+  # Later releases drop the built-in Redis and HTTP storage.
+  - ccache 4.14.*
   - cmake
   - ninja
   - pkg-config
-  # Checks
+  # Checks. Those whose verdict changes from release to release are pinned.
   - clang-format 22.*
   - conda-smithy 3.57.*
-  - doxygen
+  - doxygen 1.18.*
   - git
   - hatchling
   - hypothesis
   - micromamba
-  - mypy
-  - pytest
-  - ruff
+  - mypy 1.20.*
+  - pytest 9.*
+  - ruff 0.16.*
   - types-psutil
   - types-pyyaml
   - types-requests
