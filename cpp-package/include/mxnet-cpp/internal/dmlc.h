@@ -47,7 +47,7 @@
 #endif
 
 // libmxnet exports its own copies of these inline classes, and a program's copies would replace
-// them at load time. They hold a std::string, whose layout differs in the makers' binaries, so
+// them at load time. They hold a std::string, whose layout differs in Apache's binaries, so
 // any failed check in the library would then corrupt the heap. The tag gives ours other names.
 #if defined(__GNUC__) && !defined(_WIN32) && !defined(DMLC_LOGGING_H_)
 namespace dmlc {
