@@ -72,6 +72,13 @@ inline void WriteElements(cpp::NDArray array, int dtype, const void* data, const
   Converted(given, array.GetDType()).CopyTo(&array).WaitToRead();
 }
 
+// For a dense float32 array. A program that only makes such arrays compiles no conversions.
+inline void FillNew(const cpp::NDArray& array, const mx_float* data, size_t size) {
+  if (size == 0) return;
+  if (data == nullptr) Fail("NDArray::SyncCopyFromCPU: the data is a null pointer");
+  Check(MXNDArraySyncCopyFromCPU(array.GetHandle(), data, size), "NDArray::SyncCopyFromCPU");
+}
+
 // Waits, and returns the elements as floats, whatever the array's device, type and storage.
 inline std::vector<mx_float> HostValues(const cpp::NDArray& array) {
   std::vector<mx_float> values;
@@ -100,12 +107,18 @@ class IndexList {
  public:
   IndexList(const cpp::NDArray& array, mx_uint which) : copy_(IndexArray(array, which)) {
     if (size() == 0) return;
-    copy_ = Converted(copy_, kInt64);
-    data_ = static_cast<const int64_t*>(AddressOf(copy_.GetHandle()));
+    // Not by Converted(), which would make every program that calls At() compile operator calls.
+    wide_ = copy_.GetDType() == kInt64;
+    if (!wide_ && copy_.GetDType() != kInt32)
+      Fail("a sparse array's indices must be int32 or int64");
+    data_ = AddressOf(copy_.GetHandle());
   }
 
   size_t size() const { return copy_.GetDType() == -1 ? 0 : copy_.Size(); }
-  size_t operator[](size_t at) const { return static_cast<size_t>(data_[at]); }
+  size_t operator[](size_t at) const {
+    return static_cast<size_t>(wide_ ? static_cast<const int64_t*>(data_)[at]
+                                     : static_cast<const int32_t*>(data_)[at]);
+  }
 
   // Returns `end` if `index` is not in [begin, end).
   size_t Find(size_t index, size_t begin, size_t end) const {
@@ -115,7 +128,8 @@ class IndexList {
 
  private:
   cpp::NDArray copy_;
-  const int64_t* data_ = nullptr;
+  const void* data_ = nullptr;
+  bool wide_ = true;
 };
 
 // Turns a row-major offset into one among the stored values. False for an element not stored.
@@ -169,18 +183,19 @@ inline NDArray::NDArray(const Shape& shape, const Context& context, bool delay_a
 
 inline NDArray::NDArray(const mx_float* data, const Shape& shape, const Context& context)
     : NDArray(shape, context, false) {
-  SyncCopyFromCPU(data, shape.Size());
+  cpp_internal::FillNew(*this, data, shape.Size());
 }
 
 inline NDArray::NDArray(const std::vector<mx_float>& data, const Shape& shape,
                         const Context& context)
     : NDArray(shape, context, false) {
-  SyncCopyFromCPU(data);
+  CheckCopySize("NDArray::SyncCopyFromCPU", data.size());
+  cpp_internal::FillNew(*this, data.data(), data.size());
 }
 
 inline NDArray::NDArray(const mx_float* data, size_t size)
     : NDArray(Shape(static_cast<index_t>(size)), Context::cpu(), false) {
-  SyncCopyFromCPU(data, size);
+  cpp_internal::FillNew(*this, data, size);
 }
 
 inline NDArray::NDArray(const std::vector<mx_float>& data) : NDArray(data.data(), data.size()) {}
