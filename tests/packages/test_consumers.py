@@ -105,3 +105,9 @@ def test_a_downstream_recipe_gets_its_run_dependency(channel, tmp_path):
     )
     depends = packages_in(tmp_path / "out")["consumer"].index["depends"]
     assert "libmxnet >=1.9.1,<1.10.0a0" in depends
+
+
+def test_cmake_links_the_compiled_predictor(dev_prefix, tmp_path):
+    configure_cmake(dev_prefix, tmp_path)
+    run("cmake", "--build", tmp_path, "--target", "no_model")
+    assert "absent-symbol.json" in output_of(tmp_path / "no_model")

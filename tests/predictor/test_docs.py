@@ -51,7 +51,6 @@ def test_the_int8_recipe_gives_a_model_near_the_original(program, folder):
     assert 1e-5 < float(error) < 0.1
 
 
-@pytest.mark.slow
 def test_the_benchmark_writes_the_page_and_the_chart(tmp_path):
     command = (sys.executable, "-m", "benchmarks.inference", "--tiny", "--output", tmp_path)
     figures = run(*command, cwd=project_root()).stdout

@@ -12,3 +12,6 @@ target_link_libraries(predict PRIVATE MXNet::mxnet)
 
 add_executable(internal EXCLUDE_FROM_ALL internal.cpp)
 target_link_libraries(internal PRIVATE MXNet::internal)
+
+add_executable(no_model EXCLUDE_FROM_ALL no_model.cpp)
+target_link_libraries(no_model PRIVATE MXNet::predictor)
