@@ -48,7 +48,10 @@ def test_configured_like_apaches_wheel_we_report_its_features(tmp_path):
 
     ours = features(ctypes.CDLL(tmp_path / "libinfo.so"))
     theirs = probe(makers_package() / "libmxnet.so").features
-    assert {name for name in theirs if theirs[name] != ours.get(name, False)} == {"DIST_KVSTORE", "SIGNAL_HANDLER"}
+    assert {name for name in theirs if theirs[name] != ours.get(name, False)} == {
+        "DIST_KVSTORE",
+        "SIGNAL_HANDLER",
+    }
     assert table.expected_features(like_the_wheel).items() <= theirs.items()
 
 
