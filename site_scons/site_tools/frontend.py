@@ -1,4 +1,4 @@
-"""`env.Frontend(libmxnet)`: the operator registry, op.h and the examples."""
+"""`env.Frontend(libmxnet)`: the check that it loads, its registry, op.h and the examples."""
 
 import os
 from collections.abc import Callable
@@ -8,9 +8,16 @@ from pathlib import Path
 from SCons.Script import Environment
 
 from mxforge import opgen
+from mxforge.origin.features import expected_features
 from mxforge.origin.libmxnet import Libmxnet
-from mxforge.staging import predictor_library
-from mxforge.staging.frontend import Frontend, describe_frontend, example_jobs
+from mxforge.origin.verify import check_imports, check_library
+from mxforge.staging.frontend import (
+    PREDICTOR_OBJECT,
+    Frontend,
+    archive,
+    describe_frontend,
+    frontend_jobs,
+)
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import files_under, write_if_changed
 from mxforge.toolchain import find_toolchain
@@ -19,9 +26,18 @@ from mxforge.toolchain import find_toolchain
 def declare_frontend(env: Environment, libmxnet: Libmxnet) -> Frontend:
     upstream = libmxnet.cpp_package if env["CONFIG"].cpp_package == "upstream" else None
     frontend = describe_frontend(upstream, env["SETTINGS"].build_dir, env["CONFIG"].platform)
+    _declare_check(env, libmxnet)
     _declare_headers(env, libmxnet, frontend)
     _declare_examples(env, libmxnet, frontend)
     return frontend
+
+
+def _declare_check(env: Environment, libmxnet: Libmxnet) -> None:
+    config, label, check = env["CONFIG"], "Checking that libmxnet loads", check_library
+    if libmxnet.saved_registry:
+        label, check = "Checking libmxnet's imports, without loading it", check_imports
+    facts = (libmxnet.library_dirs, config.release, expected_features(config))
+    env.Step(label, [libmxnet.checked], [libmxnet.library], partial(check, libmxnet, config), facts)
 
 
 def _declare_headers(env: Environment, libmxnet: Libmxnet, frontend: Frontend) -> None:
@@ -59,13 +75,12 @@ def _declare_examples(env: Environment, libmxnet: Libmxnet, frontend: Frontend) 
         compiled = [*frontend.examples, *filter(None, [frontend.predictor_library])]
         env.Step("Looking for a compiler", compiled, [], partial(_raise, error), error)
         return
-    arguments = (frontend, libmxnet, toolchain, env["SETTINGS"].build_dir)
-    jobs = list(example_jobs(*arguments))
+    build_dir = env["SETTINGS"].build_dir
+    env.Jobs(list(frontend_jobs(frontend, libmxnet, toolchain, build_dir)))
     if library := frontend.predictor_library:
-        jobs.append(job := predictor_library.compile_job(*arguments))
-        archive = partial(predictor_library.archive, job, library)
-        env.Step(f"Archiving {library.name}", [library], [job.output], archive)
-    env.Jobs(jobs)
+        member = build_dir / PREDICTOR_OBJECT
+        archiving = partial(archive, toolchain, member, library)
+        env.Step(f"Archiving {library.name}", [library], [member], archiving)
 
 
 def _raise(error: Exception) -> None:

@@ -7,10 +7,8 @@ from SCons.Script import Environment
 
 from mxforge.binary import interface
 from mxforge.fetch.wheels import unpacked
-from mxforge.origin.features import expected_features
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.prebuilt import elf, pe
-from mxforge.origin.verify import check_library
 
 
 def declare_libmxnet(env: Environment) -> Libmxnet:
@@ -29,11 +27,6 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
         ),
         inputs=(config.release, blas, libmxnet.library_dirs, settings.relocatable),
     )
-    label, check = "Checking that libmxnet loads", check_library
-    if libmxnet.saved_registry:
-        label, check = "Checking libmxnet's imports, without loading it", pe.check_imports
-    facts = (libmxnet.library_dirs, config.release, expected_features(config))
-    env.Step(label, [libmxnet.checked], [libmxnet.library], partial(check, libmxnet, config), facts)
     return libmxnet
 
 

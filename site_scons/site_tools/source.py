@@ -11,12 +11,10 @@ from typing import Any
 from SCons.Script import COMMAND_LINE_TARGETS, Action, Environment, GetLaunchDir
 
 from mxforge.binary import interface
-from mxforge.origin.features import expected_features
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.source import plan
 from mxforge.origin.source.onednn import plan_onednn
 from mxforge.origin.source.preflight import Build, preflight
-from mxforge.origin.verify import check_library
 from mxforge.scheduling.job import Job, compilation_database
 from mxforge.scheduling.order import share
 from mxforge.scheduling.records import Records
@@ -60,13 +58,6 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
             lambda: write_if_changed(import_library, linked.read_bytes()),
         )
     _declare_database(env, jobs)
-    env.Step(
-        "Checking that libmxnet loads",
-        [libmxnet.checked],
-        [libmxnet.library],
-        partial(check_library, libmxnet, config),
-        inputs=(libmxnet.library_dirs, config.release.version, expected_features(config)),
-    )
     return libmxnet
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import SCons
 
+from mxforge.config.libraries import LIBRARIES
 from mxforge.origin.source.tree import discover
 from mxforge.support.paths import cache_root, project_root
-from mxforge.toolchain.dependencies import BLAS
 from standin import assemble, compiled
 from support.commands import assert_refused, run, scons
 from support.makers import makers_package
@@ -156,7 +156,8 @@ def install(root, names, text=""):
 @pytest.mark.parametrize(("blas", "blas_library"), [("openblas", "openblas"), ("mkl", "mkl_rt")])
 def test_cuda_files_go_to_nvcc_with_cl_as_its_host(graph, recorder, tmp_path, blas, blas_library):
     tree, library = assemble(tmp_path / "tree"), tmp_path / "prefix/Library"
-    install(library / "include", " ".join(BLAS[blas].headers))
+    (row,) = (row for row in LIBRARIES.values() if row.when == {"blas": blas})
+    install(library / "include", " ".join(row.headers))
     install(library, f"lib/{blas_library}.lib lib/cudnn.lib include/cudnn.h")
     install(library, "include/cudnn_version.h", "#define CUDNN_MAJOR 8")
     toolkit = tmp_path / "NVIDIA GPU Computing Toolkit/CUDA/v11.8"

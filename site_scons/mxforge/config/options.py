@@ -1,6 +1,6 @@
 """The table of options, recipe/options.yaml."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Literal
 
@@ -72,3 +72,10 @@ def options() -> Mapping[str, Option]:
         for word in sorted(strays | ({option.needs} - {*table, ""})):
             raise faulty("options.yaml", f"{name} names '{word}', which does not exist")
     return table
+
+
+def check_values(table: str, pairs: Iterable[tuple[str, str]]) -> None:
+    """Refuse another table's mention of an option, or a value, that does not exist."""
+    for key, value in pairs:
+        if key not in options() or value not in (options()[key].values or [value]):
+            raise faulty(table, f"{key}={value} is not in options.yaml")

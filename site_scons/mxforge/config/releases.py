@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Mapping
 from functools import cache
 
-from mxforge.config.options import options
+from mxforge.config.options import check_values
 from mxforge.config.tables import Row, faulty, load_table
 
 AXES = ("target_platform", "origin", "device", "blas")
@@ -65,9 +65,8 @@ class Release(Row, frozen=True):
     """With `registry`, what the library reports, saved for machines that cannot load it."""
 
     def __post_init__(self) -> None:
-        if (self.origin == "source") != bool(self.archive) or bool(self.archive) == bool(
-            self.wheel
-        ):
+        is_source = self.origin == "source"
+        if bool(self.archive) != is_source or bool(self.wheel) == is_source:
             raise ValueError("a source row needs an archive, and a prebuilt row a wheel")
 
     @property
@@ -86,7 +85,5 @@ def releases() -> Mapping[tuple[str, ...], Release]:
             if table.setdefault(axes, row) is not row:
                 raise faulty("releases.yaml", f"two rows offer {' '.join(axes)}")
             named = (*zip(AXES, axes, strict=True), *row.fixed.items(), *row.built_with.items())
-            for key, value in named:
-                if key not in options() or value not in (options()[key].values or [value]):
-                    raise faulty("releases.yaml", f"{key}={value} is not in options.yaml")
+            check_values("releases.yaml", named)
     return table

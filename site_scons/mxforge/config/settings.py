@@ -84,6 +84,7 @@ def resolve_settings(
                 f"{folder} is inside the source tree ({where['source']}), which is never written "
                 "to. Choose another build_dir= or stage_dir=."
             )
+    get_cuda = parse_setting(texts.get("get_cuda", "on"), where.get("get_cuda", ""), parse_switch)
     return Settings(
         source=paths.get("source"),
         prefix=paths.get("prefix"),
@@ -96,9 +97,7 @@ def resolve_settings(
         speed=speed,
         relocatable=relocatable,
         where=where,
-        get_cuda=parse_setting(
-            texts.get("get_cuda", "on"), where.get("get_cuda", ""), parse_switch
-        ),
+        get_cuda=get_cuda,
         debian_mirror=texts.get("debian_mirror", ""),
     )
 

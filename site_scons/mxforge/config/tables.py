@@ -1,5 +1,6 @@
 """Reading the recipe's data files into typed rows."""
 
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,7 +16,8 @@ class Row(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Part of a table. A key that it does not declare is an error."""
 
 
-def load_table(name: str, shape: type[_T]) -> _T:
+def load_table(name: str | Path, shape: type[_T]) -> _T:
+    """Load a file of recipe/ by its name, or another by its path."""
     text = (project_root() / "recipe" / name).read_text(encoding="utf-8")
     try:
         return msgspec.convert(yaml.load(text, yaml.CSafeLoader), shape)
@@ -29,5 +31,6 @@ def named_rows(name: str, row: Any) -> Any:
     return {key: msgspec.structs.replace(value, name=key) for key, value in rows.items()}
 
 
-def faulty(name: str, fault: str) -> MxforgeError:
-    return MxforgeError(f"recipe/{name} has a fault: {fault.rstrip('.')}. Correct the table.")
+def faulty(name: str | Path, fault: str) -> MxforgeError:
+    table = Path("recipe", name).as_posix()
+    return MxforgeError(f"{table} has a fault: {fault.rstrip('.')}. Correct the table.")

@@ -30,16 +30,9 @@ class Ccache:
         self._program, self._speed, self._where = _find_program(), settings.speed, settings.where
         self._folder = self._speed.ccache_dir or cache_root() / "ccache"
         # The macros tell the C and C++ libraries' versions, and what -march=native means here.
-        listing = (
-            *toolchain.compile_flags,
-            "-dM",
-            "-E",
-            "-xc++",
-            "-include",
-            "cstdlib",
-            os.devnull,
-        )
-        self._macros = sorted(ask([*toolchain.command, *listing]).splitlines())
+        listing = ("-dM", "-E", "-xc++", "-include", "cstdlib", os.devnull)
+        macros = ask([*toolchain.command, *toolchain.compile_flags, *listing])
+        self._macros = sorted(macros.splitlines())
         self._check(toolchain)
 
     def launcher(self, key: object, *configuration: str) -> list[str]:
@@ -75,10 +68,8 @@ class Ccache:
         """Say why the cache was of less use than it should be, if it was."""
         remote = without_secrets(self._speed.ccache_remote)
         if complaint := re.search(r"^ccache: error: (.*)", output, re.MULTILINE):
-            reason = without_secrets(
-                complaint[1].replace(self._speed.ccache_remote or "\0", remote)
-            )
-            return f"ccache failed: {reason}"
+            reason = complaint[1].replace(self._speed.ccache_remote or "\0", remote)
+            return f"ccache failed: {without_secrets(reason)}"
         if counters & _REMOTE_FAULTS:
             where = self._where.get("ccache_remote")
             return f"the remote cache {remote} ({where}) does not answer, or refuses"
@@ -111,9 +102,8 @@ class Ccache:
             settings = ("read_only=true", "sloppiness=include_file_ctime,include_file_mtime")
             # In a cache of its own, to keep it out of the user's statistics.
             variables = os.environ | self.variables(scratch, scratch)
-            result = process.run(
-                self.wrap(command, "", scratch, *settings), cwd=name, env=variables
-            )
+            command = self.wrap(command, "", scratch, *settings)
+            result = process.run(command, cwd=name, env=variables)
             return self.fault(self.counters(scratch), result.stderr)
 
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
-import yaml
 
-from mxforge.config.tables import Row
+from mxforge.config.tables import Row, load_table
 from mxforge.scheduling.job import Job
 from mxforge.support.files import write_if_changed
 from mxforge.support.machine import MIB
@@ -90,5 +89,4 @@ def _pattern(key: str) -> re.Pattern[str]:
 
 @cache
 def _table() -> _Table:
-    text = Path(__file__).with_name("costs.yaml").read_bytes()
-    return msgspec.convert(yaml.load(text, yaml.CSafeLoader), _Table)
+    return load_table(Path(__file__).with_suffix(".yaml"), _Table)

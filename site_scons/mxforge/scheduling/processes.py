@@ -24,15 +24,33 @@ _OUT_OF_MEMORY = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """How a command ended, what it printed and what it took."""
+@dataclass
+class Watched:
+    """One run of a command. Another thread watches its memory."""
 
-    status: int
-    output: str
-    seconds: float
-    memory: int
-    """The peak resident size."""
+    pid: int | None = None
+    resident: int = 0
+    peak: int = 0
+    has_children: bool = False
+    evicted: bool = False
+    status: int = 0
+    output: str = ""
+    seconds: float = 0
+
+    def run(self, command: Sequence[str], folder: Path, variables: Mapping[str, str]) -> None:
+        started = time.monotonic()
+        # In English, so that a lack of memory can be told from the message.
+        environment = {**os.environ, "LANGUAGE": "en", **variables}
+        with start(command, cwd=folder, env=environment, stdout=PIPE, stderr=STDOUT) as process:
+            self.pid = process.pid
+            self.output = process.stdout.read() if process.stdout else ""
+            self.pid, self.resident = None, 0
+            if sys.platform == "linux":
+                _, status, usage = os.wait4(process.pid, 0)
+                process.returncode = os.waitstatus_to_exitcode(status)
+                # The kernel knows the exact peak of the largest process; samples know their sum.
+                self.peak = max(self.peak, usage.ru_maxrss * 1024)
+        self.status, self.seconds = process.returncode, time.monotonic() - started
 
     @property
     def lacked_memory(self) -> bool:
@@ -42,34 +60,6 @@ class Outcome:
     @property
     def interrupted(self) -> bool:
         return -self.status in (_SIGHUP, _SIGINT, _SIGTERM)
-
-
-class Watched:
-    """Runs commands one after another, while another thread watches their memory."""
-
-    def __init__(self) -> None:
-        self.pid: int | None = None
-        self.resident = 0
-        self.peak = 0
-        self.evicted = False
-        self.has_children = False
-
-    def run(
-        self, command: Sequence[str], folder: Path, variables: Mapping[str, str] | None = None
-    ) -> Outcome:
-        started, self.peak, self.evicted = time.monotonic(), 0, False
-        # In English, so that a lack of memory can be told from the message.
-        environment = {**os.environ, "LANGUAGE": "en", **(variables or {})}
-        with start(command, cwd=folder, env=environment, stdout=PIPE, stderr=STDOUT) as process:
-            self.pid = process.pid
-            output = process.stdout.read() if process.stdout else ""
-            self.pid, self.resident = None, 0
-            if sys.platform == "linux":
-                _, status, usage = os.wait4(process.pid, 0)
-                process.returncode = os.waitstatus_to_exitcode(status)
-                # The kernel knows the exact peak of the largest process; samples know their sum.
-                self.peak = max(self.peak, usage.ru_maxrss * 1024)
-        return Outcome(process.returncode, output, time.monotonic() - started, self.peak)
 
     def evict(self) -> None:
         """Kill the running command, to give its memory to the others."""

@@ -14,7 +14,6 @@ from mxforge.scheduling.admission import Admission, Ticket
 from mxforge.scheduling.ccache import HITS, Ccache
 from mxforge.scheduling.costs import MARGIN, Cost, architectures, estimate
 from mxforge.scheduling.job import Job
-from mxforge.scheduling.processes import Outcome
 from mxforge.scheduling.progress import Progress
 from mxforge.scheduling.records import Records
 from mxforge.support import machine
@@ -75,18 +74,19 @@ class Runner:
         ticket = Ticket(self._places.get(job, len(self._places)), cost, may_travel)
         result: trace.Result = "retried"
         while result == "retried":
+            outcome = ticket.process = processes.Watched()
             with self.admission.admit(ticket):
                 result, start = "failed", time.monotonic()
                 self.progress.start(job, ticket.cost.seconds)
                 try:
-                    outcome, counters = self._launch(job, ticket, cache, contents)
+                    counters = self._launch(job, ticket, cache, contents)
                     if cache and (fault := cache.fault(counters, outcome.output)):
                         if outcome.status == 0 or fault.startswith("ccache failed"):
                             warn(f"{fault}; the build goes on")
                         if outcome.status != 0 and fault.startswith("ccache failed"):
                             result, cache = "retried", None
                             continue
-                    result = self._judge(job, ticket, outcome, bool(counters & HITS))
+                    result = self._judge(job, ticket, bool(counters & HITS))
                 finally:
                     self._finish(job, ticket, result, start)
 
@@ -94,9 +94,8 @@ class Runner:
         threads = min(self._speed.nvcc_threads, architectures(job), self.admission.slots)
         return self.records.history.predict(job, threads) if self.records else estimate(job)
 
-    def _launch(
-        self, job: Job, ticket: Ticket, cache: Ccache | None, contents: object
-    ) -> tuple[Outcome, set[str]]:
+    def _launch(self, job: Job, ticket: Ticket, cache: Ccache | None, contents: object) -> set[str]:
+        """Run the command once, and return what that added to the cache's statistics."""
         with tempfile.TemporaryDirectory(prefix=".", dir=job.output.parent) as name:
             scratch, command = Path(name), list(job.command)
             variables = distcc.variables(ticket.host, scratch) if ticket.host else {}
@@ -115,14 +114,14 @@ class Runner:
                 command = ["distcc", *command] if ticket.host else command
                 self._announce(job, ticket)
             self._tickets[job] = ticket
-            command = list(job.toolchain.shortened(command, scratch))
-            outcome = ticket.process.run(command, job.folder, variables)
-            for made in scratch.glob("made/*") if outcome.status == 0 else ():
+            ticket.process.run(job.toolchain.shortened(command, scratch), job.folder, variables)
+            for made in scratch.glob("made/*") if ticket.process.status == 0 else ():
                 made.replace(job.output.with_name(made.name))
-            return outcome, cache.counters(scratch) if cache else set()
+            return cache.counters(scratch) if cache else set()
 
-    def _judge(self, job: Job, ticket: Ticket, outcome: Outcome, is_hit: bool) -> trace.Result:
+    def _judge(self, job: Job, ticket: Ticket, is_hit: bool) -> trace.Result:
         """Return how the try went, after preparing the next one if there is to be one."""
+        outcome = ticket.process
         if is_hit:
             self.progress.announce(job, f"Fetched {job.name} from the cache")
         self._announce(job, ticket)
@@ -132,36 +131,36 @@ class Runner:
                 kind: trace.Result = "linked" if job.kind == "link" else "other"
                 return "cached" if is_hit else "remote" if ticket.host else kind
             if self.records:
-                cost = Cost(outcome.seconds, outcome.memory, ticket.cost.threads)
+                cost = Cost(outcome.seconds, outcome.peak, ticket.cost.threads)
                 self.records.history.measured[job.name] = cost
             return "compiled"
         if outcome.interrupted:
             self.admission.close()
             raise MxforgeError(f"{job.name} was interrupted. Run this again to resume.")
-        if ticket.process.evicted:
+        if outcome.evicted:
             say(f"Putting {job.name} back in the queue, to stay within the memory budget")
-            memory = max(ticket.cost.memory, int(outcome.memory * MARGIN))
+            memory = max(ticket.cost.memory, int(outcome.peak * MARGIN))
             ticket.cost = Cost(ticket.cost.seconds, memory, ticket.cost.threads)
         elif ticket.host:
             if outcome.status in distcc.WORKER_FAULTS:
                 warn(f"the worker {ticket.host.address} failed; others take its files")
                 self.admission.rest(ticket.host)
         elif outcome.lacked_memory and not ticket.alone:
-            warn(f"{job.name} was killed at {shown(outcome.memory)}; trying once more, alone")
+            warn(f"{job.name} was killed at {shown(outcome.peak)}; trying once more, alone")
             ticket.alone, ticket.cost = True, ticket.cost.on(1)
         else:
             raise self._failure(job, outcome)
         ticket.may_travel = False
         return "retried"
 
-    def _failure(self, job: Job, outcome: Outcome) -> MxforgeError:
+    def _failure(self, job: Job, outcome: processes.Watched) -> MxforgeError:
         say(outcome.output)
         if self.records:
             self.records.failure(job.label, outcome.output, job.command, str(job.folder))
         if outcome.lacked_memory:
             return MxforgeError(
                 f"{job.label} ran out of memory twice, the second time alone and at "
-                f"{shown(outcome.memory)}. Add memory or swap, and run this again to resume."
+                f"{shown(outcome.peak)}. Add memory or swap, and run this again to resume."
             )
         return MxforgeError(f"{job.label} failed; the reason is above.")
 
@@ -184,9 +183,8 @@ class Runner:
             self.records.spans.append(span)
 
     def _announce(self, job: Job, ticket: Ticket) -> None:
-        self.progress.announce(
-            job, job.label + (f" on {ticket.host.address}" if ticket.host else "")
-        )
+        where = f" on {ticket.host.address}" if ticket.host else ""
+        self.progress.announce(job, job.label + where)
 
     def _watch(self) -> None:
         while True:

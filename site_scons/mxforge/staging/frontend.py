@@ -7,10 +7,12 @@ from pathlib import Path
 from mxforge.config.platforms import Platform
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.scheduling.job import Job
-from mxforge.support.files import files_under
+from mxforge.support import process
+from mxforge.support.files import files_under, replacing
 from mxforge.support.paths import project_root
-from mxforge.toolchain.interface import Toolchain
+from mxforge.toolchain.interface import Toolchain, ask
 
+PREDICTOR_OBJECT = "examples/predictor.cpp.o"
 _GENERATED = ("mxnet-cpp/op.h", "mxnet-cpp/op_nd.h")
 
 
@@ -66,34 +68,37 @@ def describe_frontend(upstream: Path | None, build_dir: Path, platform: Platform
     )
 
 
-def example_jobs(
+def frontend_jobs(
     frontend: Frontend, libmxnet: Libmxnet, toolchain: Toolchain, build_dir: Path
 ) -> Iterator[Job]:
     include_dirs = (*frontend.include_dirs, *libmxnet.include_dirs)
     tracked = (*include_dirs, *toolchain.users_include_dirs)
     versions = (toolchain.version, *toolchain.steering)
 
-    def compiling(source: Path, light: bool = False) -> Job:
+    def compiling(source: Path, *flags: str, light: bool = False) -> Job:
         made = build_dir / "examples" / f"{source.name}.o"
-        command = (
-            *toolchain.compile_example(include_dirs, source, light),
-            *(["-DMXNET_EXAMPLE_LINKS_SHARED"] if light else []),
-            *toolchain.output(made),
-        )
+        compiler = toolchain.compile_example(include_dirs, source, light)
+        command = (*compiler, *flags, *toolchain.output(made))
         place = (build_dir, (source,), made)
         return Job("example", source.name, command, *place, toolchain, tracked, versions)
 
+    if frontend.predictor_library:
+        yield compiling(project_root() / "cpp-package/src/predictor.cpp", "-fPIC")
     # Linked first, so that its optimised copies of inline functions are the ones kept.
     shared = [compiling(frontend.shared_source)] if frontend.shared_source else []
     yield from shared
+    flags = ["-DMXNET_EXAMPLE_LINKS_SHARED"] if shared else []
     for program, source in frontend.examples.items():
-        yield (own := compiling(source, light=bool(shared)))
+        yield (own := compiling(source, *flags, light=bool(shared)))
         objects = (job.output for job in (*shared, own))
         inputs = (*objects, libmxnet.import_library or libmxnet.library)
-        command = (
-            *toolchain.link_example(inputs, libmxnet.library_dirs),
-            *toolchain.output(program, True),
-        )
-        yield Job(
-            "link", program.name, command, build_dir, inputs, program, toolchain, (), versions
-        )
+        linker = toolchain.link_example(inputs, libmxnet.library_dirs)
+        command, place = (*linker, *toolchain.output(program, True)), (build_dir, inputs, program)
+        yield Job("link", program.name, command, *place, toolchain, versions=versions)
+
+
+def archive(toolchain: Toolchain, member: Path, library: Path) -> None:
+    archiver = ask([*toolchain.command, "-print-prog-name=ar"]).strip()
+    with replacing(library) as scratch:
+        # D leaves out times and owners, so that the same object gives the same bytes.
+        process.output_of([archiver, "rcsD", scratch, member])

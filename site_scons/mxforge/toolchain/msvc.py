@@ -84,14 +84,10 @@ class Msvc(Toolchain):
     def compile_example(
         self, include_dirs: Sequence[Path], source: Path, light: bool = False
     ) -> list[str]:
-        optimisation = "/Od" if light else "/O2"
-        flags = (
-            "/std:c++17",
-            optimisation,
-            "/DNOMINMAX",
-            *(f"/I{folder}" for folder in include_dirs),
-        )
-        return [*self.command, *_ALWAYS, *flags, "/c", str(source)]
+        return [
+            *(*self.command, *_ALWAYS, "/std:c++17", "/Od" if light else "/O2", "/DNOMINMAX"),
+            *(*(f"/I{folder}" for folder in include_dirs), "/c", str(source)),
+        ]
 
     def output(self, path: Path, linked: bool = False) -> list[str]:
         return [f"/OUT:{path}" if linked else f"/Fo{path}"]

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from mxforge.toolchain.interface import OWN_HEADERS, Preprocessing, Toolchain, a
 
 UNSAFE_IN_PATHS = '$`"\\,'
 """nvcc splits its arguments at commas, and hands them to a shell."""
+_VERSION = re.compile(r"\bV((\d+\.\d+)\S*)")
 # MXNet's public headers raise these dozens of times in every file: a sign change, a stray
 # semicolon and a needless const.
 _MUTED_WARNINGS = (68, 381, 815)
@@ -59,10 +61,8 @@ class Nvcc:
         is_tested = host.config.cuda_version in host.config.toolkit.stable_names_in
         stages = ("cicc", "cudafe") if is_tested else ()
         return [
-            *(
-                str(_program(self.home, host.config.platform)),
-                *host.under_nvcc(preprocessing, self.home),
-            ),
+            str(_program(self.home, host.config.platform)),
+            *host.under_nvcc(preprocessing, self.home),
             # Neither -g nor -G, and compressed: the link fails once the library passes 2 GB.
             *("-O0" if host.config.debug else "-O3", "-Xfatbin=-compress-all"),
             *gencode_flags(architectures),
@@ -120,12 +120,9 @@ def check_obtainable(config: BuildConfig, settings: Settings) -> None:
 
 def examine(config: BuildConfig, home: Path, where: str, environment: Mapping[str, str]) -> Nvcc:
     named = f"{home} ({where})"
-    try:
-        found = re.search(
-            r"\bV((\d+\.\d+)\S*)", ask([_program(home, config.platform), "--version"])
-        )
-    except MxforgeError:
-        found = None
+    found = None
+    with suppress(MxforgeError):
+        found = _VERSION.search(ask([_program(home, config.platform), "--version"]))
     if not found:
         raise MxforgeError(f"bin/nvcc in {named} does not run. Name a whole toolkit, or none.")
     if found[2] != config.cuda_version:

@@ -60,3 +60,18 @@ config = resolve([Choice("use_tensorrt", "yes", "here")])
 print(mxnet_definitions(config)["MXNET_USE_TENSORRT"], expected_features(config)["TENSORRT"])
 """
     assert run(sys.executable, "-c", code, cwd=tmp_path / "site_scons").stdout == "1 True\n"
+
+
+@pytest.mark.parametrize(
+    ("value", "outcome"), [("true", "['OpenBLAS', 'OpenCV', 'Zip']"), ("ture", "debug=ture is not")]
+)
+def test_a_new_library_is_one_row(edited, tmp_path, value, outcome):
+    with (tmp_path / "recipe/libraries.yaml").open("a") as table:
+        table.write(f'Zip:\n  when: {{debug: "{value}"}}\n  fix: Install it.\n')
+    code = """
+from mxforge.config import Choice, resolve
+from mxforge.config.libraries import needed_libraries
+print([row.name for row in needed_libraries(resolve([Choice("debug", "on", "here")]))])
+"""
+    result = run(sys.executable, "-c", code, cwd=tmp_path / "site_scons", check=False)
+    assert outcome in result.stdout + result.stderr

@@ -3,12 +3,13 @@
 import pytest
 
 from mxforge.config import Choice, resolve
+from mxforge.config.libraries import LIBRARIES
 from mxforge.config.settings import resolve_settings
 from mxforge.support.errors import MxforgeError
 from mxforge.toolchain import dependencies, nvcc
-from mxforge.toolchain.dependencies import CUDNN, MKL, OPENBLAS
 
 CUDA = resolve([Choice("device", "cuda11", "in a test")])
+CUDNN, MKL, OPENBLAS = (LIBRARIES[name] for name in ("cuDNN", "MKL", "OpenBLAS"))
 
 
 def install(root, *names, text=""):

@@ -1,6 +1,5 @@
 """libmxnet from Apache's Windows wheel."""
 
-import json
 import struct
 from pathlib import Path
 
@@ -57,20 +56,6 @@ def relink(
     (header,) = struct.unpack_from("<I", image, _PE_HEADER_POINTER)
     struct.pack_into("<I", image, header + _CHECKSUM_IN_PE_HEADER, 0)  # Zero means none.
     write_if_changed(libmxnet.library, bytes(image))
-
-
-def check_imports(libmxnet: Libmxnet, config: BuildConfig) -> None:
-    """Check all that can be without loading the library, and record its saved features."""
-    library, library_dirs = libmxnet.library, libmxnet.library_dirs
-    # LIEF takes a while to import, and only this step needs it.
-    from mxforge.binary.pe_tree import broken_imports
-
-    if faults := broken_imports(library, library_dirs):
-        raise MxforgeError(
-            f"{library} would not load with the DLLs of {library_dirs[0]}: {' '.join(faults)} "
-            f"Install conda-forge's {' and '.join(_PACKAGES.values())} there again."
-        )
-    write_if_changed(libmxnet.checked, json.dumps(sorted(config.release.features)) + "\n")
 
 
 def find_blas(config: BuildConfig, settings: Settings) -> Path:

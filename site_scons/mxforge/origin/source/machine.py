@@ -9,10 +9,11 @@ from functools import cached_property
 from pathlib import Path
 
 from mxforge.config import BuildConfig, Settings
+from mxforge.config.libraries import Library, needed_libraries
 from mxforge.support.errors import Findings, MxforgeError
 from mxforge.support.files import sha256_of, write_if_changed
 from mxforge.toolchain import debian_toolkit, find_toolchain, nvcc
-from mxforge.toolchain.dependencies import BLAS, Dependency, Requirement, locate, requirements
+from mxforge.toolchain.dependencies import Dependency, locate
 from mxforge.toolchain.interface import OWN_HEADERS, Preprocessing, Toolchain, ask
 
 _BLAS_PROBE = """\
@@ -29,7 +30,7 @@ class Machine:
     """What `survey` found."""
 
     toolchain: Toolchain
-    dependencies: Mapping[Requirement, Dependency]
+    dependencies: Mapping[str, Dependency]
     """Those that a setting names come first, so that they win over the prefix's copies."""
     toolkit: nvcc.Nvcc | None = None
 
@@ -91,21 +92,22 @@ def _find_toolkit(
 
 def _locate_all(
     config: BuildConfig, settings: Settings, toolkit: Path | None, findings: Findings
-) -> dict[Requirement, Dependency]:
-    def precedence(requirement: Requirement) -> tuple[bool, bool]:
-        return requirement.setting not in settings.where, requirement.setting == "cuda_home"
+) -> dict[str, Dependency]:
+    def precedence(row: Library) -> tuple[bool, bool]:
+        return row.setting not in settings.where, row.setting == "cuda_home"
 
     dependencies = {}
-    for requirement in sorted(requirements(config), key=precedence):
+    for row in sorted(needed_libraries(config), key=precedence):
         # A missing toolkit is one finding, not one for each of its parts.
-        if toolkit or not requirement.part_of_toolkit:
+        if toolkit or not row.part_of_toolkit:
             with findings.noting():
-                dependencies[requirement] = locate(requirement, config.platform, settings, toolkit)
+                dependencies[row.name] = locate(row, config.platform, settings, toolkit)
     return dependencies
 
 
 def _probe_blas(machine: Machine, config: BuildConfig, settings: Settings) -> None:
-    if not (blas := machine.dependencies.get(BLAS[config.blas])):
+    blas = next((each for each in machine.dependencies.values() if "blas" in each.row.when), None)
+    if not blas:
         return
     code = _BLAS_PROBE.format(
         header="mkl_cblas.h" if config.blas == "mkl" else "cblas.h",

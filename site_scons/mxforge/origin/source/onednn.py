@@ -77,9 +77,9 @@ class OneDnn:
             write_if_changed(self.archive, (work / "src/libdnnl.a").read_bytes())
 
     def _cmake(self, variables: Mapping[str, str], *arguments: str | Path) -> None:
+        command, lines = ("cmake", *arguments), []
         streams = {"stdout": process.PIPE, "stderr": process.STDOUT}
-        with process.start(["cmake", *arguments], env=variables, **streams) as cmake:
-            lines = []
+        with process.start(command, env=variables, **streams) as cmake:
             for line in cmake.stdout or ():
                 print(line, end="", flush=True)
                 lines.append(line)
@@ -88,9 +88,7 @@ class OneDnn:
                 f"CMake could not build {self.source}; its reason is above. "
                 "To do without oneDNN, set use_onednn=false."
             )
-            error.add_note(
-                shlex.join(["cmake", *map(str, arguments)]) + "\n" + "".join(lines[-200:])
-            )
+            error.add_note(f"{shlex.join(map(str, command))}\n{''.join(lines[-200:])}")
             raise error
 
 

@@ -11,7 +11,6 @@ from mxforge.origin.source import prelude, tree
 from mxforge.origin.source.onednn import OneDnn
 from mxforge.origin.source.preflight import Build
 from mxforge.scheduling.job import Job
-from mxforge.toolchain.dependencies import DRIVER_STUB, OPENCV
 from mxforge.toolchain.interface import OWN_HEADERS, Preprocessing
 
 _PRELUDE, _LENDER = "mxforge_prelude.h", "mxforge_lender.cuh"
@@ -78,7 +77,7 @@ def plan_jobs(build: Build, onednn: OneDnn | None, libmxnet: Libmxnet) -> list[J
     for program in libmxnet.programs:
         main = _compile(build, tree.IM2REC, for_mxnet)
         built = [job.output for job in (main, *dmlc)]
-        opencv = machine.dependencies[OPENCV].libraries
+        opencv = machine.dependencies["OpenCV"].libraries
         jobs += [main, _link(build, libmxnet, program, built, opencv)]
     return jobs
 
@@ -178,10 +177,6 @@ def _link(
 
 
 def _library_dirs(build: Build) -> tuple[Path, ...]:
-    folders = [
-        library.parent
-        for requirement, found in build.machine.dependencies.items()
-        if requirement is not DRIVER_STUB
-        for library in found.libraries
-    ]
+    loaded = (found for found in build.machine.dependencies.values() if not found.row.is_stub)
+    folders = [library.parent for found in loaded for library in found.libraries]
     return tuple(build.machine.toolchain.run_time_dirs(folders))
