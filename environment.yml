@@ -48,6 +48,7 @@ dependencies:
   - micromamba
   - mypy 1.20.*
   - pytest 9.*
+  - pytest-xdist >=3.8
   - ruff 0.16.*
   - types-psutil
   - types-pyyaml

@@ -17,6 +17,8 @@ from support import arm
 from support.commands import assert_refused, scons
 from support.cpp import makers_registry
 
+pytestmark = pytest.mark.slow
+
 
 def prebuilt(folder, *words, prefix=None, env=None, **options):
     settings = (f"prefix={prefix or arm.shared_arm_environment()}", f"build_dir={folder}")
@@ -66,7 +68,6 @@ def test_each_thing_that_emulation_lacks_is_named(tmp_path, monkeypatch):
     assert qemu.python_for(library, [folder])[2:] == [str(sysroot), folder.parent / "bin/python"]
 
 
-@pytest.mark.slow
 def test_the_source_origin_builds_the_stand_in_and_it_computes(tmp_path):
     prefix = arm.shared_arm_environment()
     words = ("variant=aarch64", f"prefix={prefix}", "op.h")

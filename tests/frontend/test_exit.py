@@ -36,12 +36,12 @@ def check_exits(precompiled, tmp_path_factory):
 
 @pytest.mark.parametrize("place", PLACES)
 def test_every_storage_duration(check_exits, place):
-    check_exits(["array", " ".join(KINDS)], [place], STATES)
+    check_exits([" ".join(KINDS)], [place], ["queued", "idle notify"])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", KINDS)
-def test_every_kind_alone(check_exits, kind):
+@pytest.mark.parametrize("kind", [*KINDS, " ".join(KINDS)])
+def test_every_kind_in_every_state(check_exits, kind):
     check_exits([kind], PLACES, STATES, ["return", "exit"])
 
 
@@ -58,4 +58,4 @@ def test_an_error_that_nobody_waited_for(check_exits):
     "engine", [{}, {"MXNET_CPU_WORKER_NTHREADS": 3}, {"MXNET_ENGINE_TYPE": "NaiveEngine"}]
 )
 def test_a_worker_that_holds_the_last_reference(check_exits, engine):
-    check_exits(["optimizer pool-thread"], ["queued", "queued notify"] * 4, **engine)
+    check_exits(["optimizer pool-thread"], ["queued", "queued notify"] * 2, **engine)

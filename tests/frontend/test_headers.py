@@ -31,6 +31,7 @@ def other_compiler(name):
     return shared_environment(package) / "bin" / program
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("header", [path.name for path in PUBLIC])
 def test_header_compiles_alone(header):
     check_syntax(f"#include <mxnet-cpp/{header}>\n")

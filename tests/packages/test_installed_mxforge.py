@@ -44,7 +44,7 @@ def test_the_installed_recipe_finds_the_graph(request, tmp_path, route):
     venv = request.getfixturevalue(route)
     root = root_of(venv)
     assert root.is_relative_to(venv)
-    assert "cuda11, mkl, prebuilt" in " ".join(
+    assert "cuda12, mkl, prebuilt" in " ".join(
         run(venv / "bin/mxforge", "build", "--help", cwd=tmp_path).stdout.split()
     )
     assert_finds_the_graph(render(recipe=root / "recipe", scratch=tmp_path))

@@ -8,11 +8,10 @@ from support.packages import built_channel, installed
 
 NEIGHBOURS = ("scipy", "py-opencv=4=headless*", "py-xgboost=*=cpu*")
 MODULES = ["mxnet", "scipy.linalg", "cv2", "xgboost"]
-each_blas = pytest.mark.parametrize(
-    "overlays", [(), pytest.param(("mkl",), marks=pytest.mark.slow)], ids=str
-)
+each_blas = pytest.mark.parametrize("overlays", [(), ("mkl",)], ids=str)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [MODULES, MODULES[::-1]], ids=["mxnet first", "mxnet last"])
 @each_blas
 def test_scipy_opencv_and_xgboost_share_one_openmp_runtime(overlays, order):
@@ -21,6 +20,7 @@ def test_scipy_opencv_and_xgboost_share_one_openmp_runtime(overlays, order):
     assert len(runtimes.split()) == 1, runtimes
 
 
+@pytest.mark.slow
 @each_blas
 def test_the_threads_of_the_blas_survive_forked_workers(overlays):
     prefix = installed(built_channel("cpu", *overlays, "prebuilt"), "mxnet", *NEIGHBOURS)

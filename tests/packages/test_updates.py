@@ -11,6 +11,8 @@ from support.commands import mxforge, run
 from support.packages import NATIVE, write_channel
 from support.recipe import render
 
+pytestmark = pytest.mark.slow
+
 each_client = pytest.mark.parametrize("client", ["conda", "micromamba"])
 VARIANTS = [
     {"origin": "prebuilt"},
@@ -79,7 +81,6 @@ def test_a_later_build_with_other_options_does_not_win(releases, tmp_path, clien
     assert installed_builds(tmp_path / "env")["libmxnet"] == default != custom
 
 
-@pytest.mark.slow
 def test_the_packages_of_the_first_release_are_updated(tmp_path):
     old, channel = tmp_path / "old", tmp_path / "channel"
     run("git", "clone", "--shared", project_root(), old)

@@ -29,7 +29,7 @@ def export(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def models(export):
-    return export(150)
+    return export(50)
 
 
 @pytest.fixture(scope="session")

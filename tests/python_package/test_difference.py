@@ -11,11 +11,12 @@ from support.commands import run
 from support.tour import EXTRAS, TOUR, assert_same_tour, unpatched
 
 AUDIT = Path(__file__).with_name("audit.py")
-QUICK = ["python=3.10 numpy=1.23", "python=3.12 numpy=1.26", "python=3.13 numpy"]
+QUICK = ["python=3.10 numpy=1.23", "python=3.13 numpy"]
 SLOW = [
     *("python=3.10 numpy=1.24", "python=3.10 numpy=2.2", "python=3.11 numpy=1.23"),
     *("python=3.11 numpy=1.25", "python=3.11 numpy=2.0", "python=3.12 numpy=2.3"),
     *("python=3.13 numpy=2.1", "python=3.13 numpy=2.4", "python=3.14 numpy"),
+    "python=3.12 numpy=1.26",
 ]
 every_environment = pytest.mark.parametrize(
     "specs", [*QUICK, *(pytest.param(specs, marks=pytest.mark.slow) for specs in SLOW)]

@@ -19,8 +19,9 @@ def cuda_outputs(tmp_path_factory):
     return render("cuda11", scratch=tmp_path_factory.mktemp("render"))
 
 
-def test_a_command_renders_one_build_of_four_packages(cuda_outputs):
-    assert sorted(output.name() for output in cuda_outputs) == sorted([*NATIVE, "mxnet"])
+def test_a_command_renders_one_build_of_four_packages_and_its_holder(cuda_outputs):
+    names = sorted(output.name() for output in cuda_outputs)
+    assert names == sorted([*NATIVE, "mxnet", "libmxnet-gpu"])
     assert all("-1.9.1-cuda11_openblas_source_h" in name for name in file_names(cuda_outputs))
 
 

@@ -10,7 +10,7 @@ from standin import compiled
 from standin.cuda import cuda_prefix
 from support.commands import run
 
-pytestmark = pytest.mark.debian
+pytestmark = [pytest.mark.debian, pytest.mark.slow]
 
 KERNEL = """\
 #include "value.h"

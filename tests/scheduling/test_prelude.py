@@ -35,6 +35,7 @@ def test_only_a_file_that_reads_it_anyway_gets_it(code, expected, tmp_path):
     assert prelude.suits(Path("src/x.cc"), tmp_path, given) == expected
 
 
+@pytest.mark.slow
 def test_the_real_header_gives_the_same_bytes_precompiled_or_not(make, tree):
     kernel = (shared_tree() / "src/operator/nn/fully_connected.cc").read_text()
     write_if_changed(tree / "src/operator/nn/fully_connected.cc", kernel)

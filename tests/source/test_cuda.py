@@ -18,7 +18,7 @@ from standin.cuda import cuda_prefix, gpu_code, run_cuda_checks
 from support.commands import assert_refused, run
 from support.environments import shared_environment
 
-pytestmark = pytest.mark.debian
+pytestmark = [pytest.mark.debian, pytest.mark.slow]
 
 LENDER = "src/operator/tensor/elemwise_binary_op_basic.cu"
 CUDA_FILES = {

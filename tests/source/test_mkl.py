@@ -7,6 +7,7 @@ from standin import CPU_RESULTS, build, run_checks, shared_tree
 from support.environments import shared_environment
 
 
+@pytest.mark.slow
 @pytest.mark.debian
 def test_mklroot_in_a_debug_build_without_openmp(tmp_path):
     tree, mkl = shared_tree(real_sources=True), shared_environment("mkl-devel 2025.*")

@@ -30,9 +30,10 @@ def variables(tmp_path_factory):
     """SCons is pure Python, so this environment's copy serves. The wheel is cached already."""
     folder = tmp_path_factory.mktemp("modules")
     (folder / "SCons").symlink_to(Path(SCons.__file__).parent)
-    # Not every mirror of conda-forge has the Windows builds of these two.
+    # Not every mirror of conda-forge has the Windows builds of these.
+    modules = ("installer", "msgspec", "packaging", "pyelftools")
     for_windows = ("--platform", "win_amd64", "--python-version", "3.13", "--only-binary=:all:")
-    run("pip", "install", *for_windows, "--no-compile", "--target", folder, "msgspec", "pyelftools")
+    run("pip", "install", *for_windows, "--no-compile", "--target", folder, *modules)
     makers_package("1.7.0-windows")
     return {"PYTHONPATH": windows_path(folder), "MXFORGE_CACHE": windows_path(cache_root())}
 
@@ -51,7 +52,15 @@ def recorder(tmp_path_factory):
 def graph(prefix, variables, tmp_path):
     def graph(*words, env=None, **options):
         return under_wine(
-            *(prefix / "python.exe", "-m", "SCons", "-Q", "-j1", "-C", project_root()),
+            *(
+                prefix / "python.exe",
+                "-m",
+                "SCons",
+                "-Q",
+                "-j1",
+                "-C",
+                windows_path(project_root()),
+            ),
             *(f"build_dir={windows_path(tmp_path / 'my bäu')}", *words),
             prefix=prefix,
             env={**variables, **recording(tmp_path), **(env or {})},
