@@ -29,12 +29,17 @@ def run(*command, check=True, env=None, timeout=3000, **options):
     return result
 
 
+def _run_ours(*command, env=None, **options):
+    """Some machines forbid bytecode, and each of these many runs would compile mxforge again."""
+    return run(*command, env={"PYTHONDONTWRITEBYTECODE": None, **(env or {})}, **options)
+
+
 def mxforge(*arguments, **options):
-    return run(sys.executable, project_root() / "bin/mxforge", *arguments, **options)
+    return _run_ours(sys.executable, project_root() / "bin/mxforge", *arguments, **options)
 
 
 def scons(*arguments, **options):
-    return run("scons", "-Q", "-C", project_root(), *arguments, **options)
+    return _run_ours("scons", "-Q", "-C", project_root(), *arguments, **options)
 
 
 def assert_refused(result, *fragments):

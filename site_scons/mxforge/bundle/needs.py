@@ -8,8 +8,6 @@ from mxforge.binary.dependency import Dependency, Status
 from mxforge.binary.elf_tree import elf_tree
 from mxforge.binary.formats import Format
 from mxforge.binary.known_libraries import DRIVERS, Names, conda_forge_package
-from mxforge.binary.pe import read_dll
-from mxforge.binary.pe_tree import dll_folders, pe_tree
 from mxforge.conda.prefix import enclosing_prefix
 from mxforge.support.errors import MxforgeError
 
@@ -61,6 +59,10 @@ def _tree(file: Path, kind: Format, folders: Sequence[Path]) -> Dependency:
         return Dependency(file.name, Status.MISSING)
     if kind is Format.ELF:
         return elf_tree(file, folders)
+    # Importing LIEF takes as long as the rest of a small ELF bundle.
+    from mxforge.binary.pe import read_dll
+    from mxforge.binary.pe_tree import dll_folders, pe_tree
+
     prefix = enclosing_prefix(file.parent)
     folders = dll_folders(file, folders, prefix.root if prefix else None)
     return pe_tree(file, read_dll(file), folders)
