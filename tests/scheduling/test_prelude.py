@@ -70,6 +70,12 @@ def test_it_follows_its_headers_and_so_does_the_cache(make, tree, tmp_path):
     assert "Precompiling" not in make("build", cache, "pch=true").stdout
 
 
+def test_a_build_with_debug_information_says_that_it_does_without(make):
+    built = make("build", "pch=true", env={"CXXFLAGS": "-g1"})
+    assert "pch= asks for a precompiled header, but -g rules it out" in built.stderr
+    assert "Precompiling" not in built.stdout
+
+
 def test_without_it_a_failing_file_is_compiled_once(make, tree, rigged, tmp_path):
     write_if_changed(tree / "src/operator/a.cc", f"{BASE}#error stop\n")
     env = rigged({"operator/a.cc": f'echo "$*" >> {tmp_path}/commands'})

@@ -11,6 +11,7 @@ from mxforge.origin.source import prelude, tree
 from mxforge.origin.source.onednn import OneDnn
 from mxforge.origin.source.preflight import Build
 from mxforge.scheduling.job import Job
+from mxforge.support.console import warn
 from mxforge.toolchain.interface import OWN_HEADERS, Preprocessing
 
 _PRELUDE, _LENDER = "mxforge_prelude.h", "mxforge_lender.cuh"
@@ -91,7 +92,10 @@ def _mxnets_own(build: Build, plain: Preprocessing) -> tuple[list[Job], list[Job
     """Return the job for the precompiled header if there is one, and those of the .cc files."""
     jobs = {source: _compile(build, source, plain) for source in build.sources.mxnet}
     flags = build.machine.toolchain.compile_flags
-    if not build.settings.speed.pch or build.config.debug or any(map(_DEBUG_FLAG.match, flags)):
+    is_debug = build.config.debug or any(map(_DEBUG_FLAG.match, flags))
+    if build.settings.speed.pch and is_debug:
+        warn(f"{build.settings.where['pch']} asks for a precompiled header, but -g rules it out")
+    if is_debug or not build.settings.speed.pch:
         return [], list(jobs.values())
     output = build.settings.build_dir / "pch" / f"{_PRELUDE}.gch"
     # GCC takes a precompiled header only if it comes first.
