@@ -39,6 +39,10 @@ def test_the_threads_option_sizes_the_team(server):
     assert int(server("count-threads", "small")) == 3
 
 
+def test_a_call_does_not_queue_behind_the_programs_own_work(server):
+    server("beside-other-work", "small")
+
+
 def test_lowest_latency_is_refused_once_the_engine_runs(server):
     assert "MXNET_ENGINE_TYPE=NaiveEngine" in server("too-late", "small")
 

@@ -123,6 +123,21 @@ void CountThreads(const std::string& model) {
   std::cout << Status("Threads:") - before << std::endl;
 }
 
+// The program's own work holds the thread of cpu(0) until the predictions are over.
+void BesideOtherWork(const std::string& model) {
+  const Predictor predictor(model);
+  const NDArray input = InputOf(model);
+  const std::vector<float> expected = Values(predictor.Predict(input));
+  static std::atomic<bool> done{false};
+  const int device[] = {kCPU, 0};
+  const auto hold = [](void*, void*) {
+    while (!done) usleep(1000);
+  };
+  Require(MXEnginePushSync(hold, nullptr, nullptr, device, nullptr, 0, nullptr, 0) == 0, "push");
+  for (int i = 0; i < 100; ++i) Require(Values(predictor.Predict(input)) == expected, "results");
+  done = true;
+}
+
 void TooLate(const std::string& model) {
   const Predictor predictor(model);
   try {
@@ -148,6 +163,7 @@ int main(int argc, char** argv) {
       {"many-shapes", ManyShapes},
       {"fork", Fork},
       {"count-threads", CountThreads},
+      {"beside-other-work", BesideOtherWork},
       {"too-late", TooLate},
       {"global", Global},
       {"race-to-start", RaceToStart}};

@@ -62,10 +62,12 @@ inline int DefaultThreads() {
 }
 
 // Queues `function` for the thread that computes on a CPU device. Each device number has its own.
-inline void PushToDevice(int device_id, EngineSyncFunc function, void* argument) {
+// `finally` runs even if the engine is shutting down and leaves `function` out.
+inline void PushToDevice(int device_id, EngineSyncFunc function, void* argument,
+                         EngineFuncParamDeleter finally = nullptr) {
   WaitAtExit::NoteWork();
   const int context[] = {cpp::kCPU, device_id};  // As mxnet::Context is laid out.
-  Check(MXEnginePushSync(function, argument, nullptr, context, nullptr, 0, nullptr, 0),
+  Check(MXEnginePushSync(function, argument, finally, context, nullptr, 0, nullptr, 0),
         "cannot reach the library's engine");
 }
 

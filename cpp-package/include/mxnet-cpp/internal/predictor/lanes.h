@@ -95,6 +95,26 @@ class Lane {
     PushToDevice(Device(index).GetDeviceId(), set, &threads_);
   }
 
+  // Waits for what is ready to run on the lane. The library's own wait for an array goes through
+  // the thread of cpu(0), which costs another switch, and queues behind the program's work there.
+  void Drain() {
+    if (EngineIsInline()) return;
+    struct Mark {
+      std::mutex mutex;
+      std::condition_variable changed;
+      bool reached = false;
+    } mark;
+    const auto reach = [](void* erased) {
+      Mark* const passed = static_cast<Mark*>(erased);
+      const Lock lock(passed->mutex);
+      passed->reached = true;
+      passed->changed.notify_one();
+    };
+    PushToDevice(Device(index).GetDeviceId(), [](void*, void*) {}, &mark, reach);
+    Lock lock(mark.mutex);
+    while (!mark.reached) mark.changed.wait(lock);
+  }
+
   // The library replaces its threads at a fork, and the child has none of ours.
   void AfterFork(bool in_child) {
     threads_ = 0;

@@ -161,7 +161,7 @@ class Model {
     std::unique_ptr<Plan> plan = on_lanes_[lane.index].plans.Remove(inputs);
     try {
       if (!plan) plan = NewPlan(inputs, &lane);
-      if (plan->IsBound()) plan->Run(inputs);
+      if (plan->IsBound()) plan->Run(inputs, &lane);
     } catch (const dmlc::Error& failure) {
       *error = failure.what();
       return false;

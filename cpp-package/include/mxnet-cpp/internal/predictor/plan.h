@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mxnet-cpp/internal/predictor/arrays.h"
+#include "mxnet-cpp/internal/predictor/lanes.h"
 
 namespace mxnet {
 namespace cpp_internal {
@@ -57,10 +58,11 @@ class Plan {
     bytes_ += packed_bytes + IntermediateBytes();
   }
 
-  void Run(const Inputs& inputs) {
+  void Run(const Inputs& inputs, Lane* lane) {
     for (size_t i = 0; i < inputs.size(); ++i) inputs[i].CopyTo(&inputs_[i]);
     const PlainNumbers plain_numbers;
     if (MXExecutorForward(executor_, false) != 0) Fail(MXGetLastError());
+    lane->Drain();
     WaitForEach(outputs_);
   }
 
