@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from mxforge.binary.elf import read_linkage
 from mxforge.binary.fatbin import gpu_architectures
 from mxforge.config.toolkits import toolkits
@@ -10,6 +12,7 @@ from support.commands import run
 from support.environments import shared_environment
 
 
+@pytest.mark.nvcc
 def test_it_links_with_its_borrowed_templates_and_loads_without_a_driver(tmp_path):
     packages = ("cuda-version 12.4.*", "cuda-nvcc-impl", *toolkits()["cuda12"].development_packages)
     prefix = shared_environment("openblas", *packages)
