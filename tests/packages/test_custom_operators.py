@@ -96,7 +96,9 @@ def test_the_same_on_windows(tmp_path):
     cross = ("-DCMAKE_SYSTEM_NAME=Windows", f"-DCMAKE_CXX_COMPILER={mingw()}")
     build = build_example(root, tmp_path / "build", *cross)
     options = ("--include", build / "libswish.dll", "--library-dir", root / "bin")
-    program = moved_bundle(build / "use_swish.exe", tmp_path, *options)
+    # 1.7.0's fault at exit shows under a long path.
+    (deep := tmp_path / ("long" * 20)).mkdir()
+    program = moved_bundle(build / "use_swish.exe", deep, *options)
     assert under_wine(program, "libswish.dll").stdout.strip() == EXPECTED
     assert_has_the_texts_of_its_notice(program.parent, "JasPer")
     script = (root / EXAMPLE / "use_swish.py", windows_path(build / "libswish.dll"))

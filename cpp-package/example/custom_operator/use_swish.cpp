@@ -4,6 +4,10 @@
 #include <cstdio>
 #include <vector>
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 using namespace mxnet::cpp;
 
 int main(int argc, char** argv) {
@@ -31,4 +35,9 @@ int main(int argc, char** argv) {
   for (size_t i = 0; i < values.size(); ++i) {
     std::printf("x %.4f  swish %.4f  gradient %.4f\n", values[i], y.At(i), gradient.At(i));
   }
+
+#ifdef _WIN32  // MXNet 1.7.0 can abort as it unloads the library, so leave before it does.
+  std::fflush(stdout);
+  TerminateProcess(GetCurrentProcess(), 0);
+#endif
 }

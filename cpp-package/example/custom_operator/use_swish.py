@@ -1,5 +1,6 @@
 """Loads the library of swish.cpp, and prints the operator's values and gradients."""
 
+import ctypes
 import sys
 from pathlib import Path
 
@@ -17,3 +18,7 @@ y.backward()
 
 for row in zip(x.asnumpy(), y.asnumpy(), x.grad.asnumpy(), strict=True):
     print("x {:.4f}  swish {:.4f}  gradient {:.4f}".format(*row))
+
+if sys.platform == "win32":  # MXNet 1.7.0 can abort as it unloads the library, so leave first.
+    sys.stdout.flush()
+    ctypes.windll.kernel32.TerminateProcess(ctypes.c_void_p(-1), 0)
