@@ -35,6 +35,10 @@ def test_lanes_that_start_together_get_the_serial_results(server, setup):
     server("race-to-start", *setup.split())
 
 
+def test_lanes_that_make_and_free_plans_at_once_do_not_deadlock(server):
+    server("replan", "any-size")
+
+
 def test_the_threads_option_sizes_the_team(server):
     assert int(server("count-threads", "small")) == 3
 

@@ -111,6 +111,33 @@ void RaceToStart(const std::string& model) {
   }
 }
 
+// Every call frees a plan and makes one, on weights that the other lanes are using. Meanwhile
+// further predictors come and go, whose plans share each lane's scratch space with these.
+void Replan(const std::string& model) {
+  inference::PredictorOptions options;
+  options.threads = 1;
+  options.concurrency = 6;
+  options.max_plans = 1;
+  options.fuse = false;
+  const Predictor predictor(model, options);
+  const NDArray inputs[] = {Ramp(Shape(1, 3, 8, 8)), Ramp(Shape(1, 3, 9, 9))};
+  const std::vector<float> expected[] = {Values(predictor.Predict(inputs[0])),
+                                         Values(predictor.Predict(inputs[1]))};
+  const auto call = [&](const Predictor& one, int number) {
+    Require(Values(one.Predict(inputs[number % 2])) == expected[number % 2], "results");
+  };
+  std::atomic<int> calls{0};
+  std::vector<std::thread> threads;
+  for (int i = 0; i < 8; ++i) {
+    threads.emplace_back([&, i] {
+      for (int number; (number = calls++) < 10000;) {
+        i < 6 ? call(predictor, number) : call(Predictor(model, options), number);
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
 // Prints how many threads the first call starts, beyond those of a predictor with one.
 void CountThreads(const std::string& model) {
   const NDArray input = InputOf(model);
@@ -166,6 +193,7 @@ int main(int argc, char** argv) {
       {"beside-other-work", BesideOtherWork},
       {"too-late", TooLate},
       {"global", Global},
+      {"replan", Replan},
       {"race-to-start", RaceToStart}};
   scenarios.at(argv[1])(argv[2]);
 }

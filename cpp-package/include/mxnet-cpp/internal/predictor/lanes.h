@@ -139,15 +139,15 @@ class Lanes {
     return *lanes;
   }
 
-  // Takes one of the first `count` lanes. Callers that have to wait are served in order.
-  Lane* Take(int count) {
+  // Takes a lane from `first` to `last`. Callers that have to wait are served in order.
+  Lane* Take(int first, int last) {
     Lock lock(mutex_);
-    for (int i = 0; i < count; ++i) {
+    for (int i = first; i <= last; ++i) {
       if (lanes_[i].busy) continue;
       lanes_[i].busy = true;
       return &lanes_[i];
     }
-    Waiter waiter(count);
+    Waiter waiter(first, last);
     Waiter** end = &waiters_;
     while (*end != nullptr) end = &(*end)->next;
     *end = &waiter;
@@ -158,7 +158,7 @@ class Lanes {
   void Return(Lane* lane) {
     const Lock lock(mutex_);
     Waiter** link = &waiters_;
-    while (*link != nullptr && (*link)->count <= lane->index) link = &(*link)->next;
+    while (*link != nullptr && !(*link)->Accepts(*lane)) link = &(*link)->next;
     lane->busy = *link != nullptr;
     if (!lane->busy) return;
     (*link)->lane = lane;
@@ -179,8 +179,9 @@ class Lanes {
 
  private:
   struct Waiter {
-    explicit Waiter(int lanes) : count(lanes) {}
-    int count;
+    Waiter(int first_lane, int last_lane) : first(first_lane), last(last_lane) {}
+    bool Accepts(const Lane& free) const { return first <= free.index && free.index <= last; }
+    int first, last;
     Lane* lane = nullptr;
     Waiter* next = nullptr;
     std::condition_variable served;
@@ -235,9 +236,9 @@ struct ForkGuard {
   ForkGuard& operator=(const ForkGuard&) = delete;
 };
 
-// Holds one of the first `count` lanes.
+// Holds a lane from `first` to `last`.
 struct TakenLane {
-  explicit TakenLane(int count) : lane(Lanes::Get().Take(count)) {}
+  TakenLane(int first, int last) : lane(Lanes::Get().Take(first, last)) {}
   ~TakenLane() { Lanes::Get().Return(lane); }
   TakenLane(const TakenLane&) = delete;
   TakenLane& operator=(const TakenLane&) = delete;

@@ -3,6 +3,7 @@
 #define MXNET_CPP_INTERNAL_PREDICTOR_MODEL_H_
 
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "mxnet-cpp/internal/predictor/fusion.h"
@@ -52,6 +53,14 @@ class Model {
     MakesModels() = true;
     TakeWeights(&source);
     Prepare(Graph(source.symbol));
+  }
+
+  ~Model() {
+    for (int i = 0; i < options_.concurrency; ++i) {
+      if (on_lanes_[i].plans.IsEmpty()) continue;
+      const TakenLane taken(i, i);
+      on_lanes_[i].plans.Clear();
+    }
   }
 
   const Names& input_names() const { return input_names_; }
@@ -155,7 +164,7 @@ class Model {
 
   // False if the call has to go the general way, which then finds the fault in bad inputs.
   bool RunPlanned(const Inputs& inputs, const Destination& destination, std::string* error) {
-    const TakenLane taken(options_.concurrency);
+    const TakenLane taken(0, options_.concurrency - 1);
     Lane& lane = *taken.lane;
     lane.UseThreads(options_.threads);
     std::unique_ptr<Plan> plan = on_lanes_[lane.index].plans.Remove(inputs);
@@ -172,8 +181,8 @@ class Model {
     return kept->IsBound();
   }
 
-  std::unique_ptr<Plan> NewPlan(const Inputs& inputs, Lane* lane) const {
-    std::unique_ptr<Plan> plan(new Plan(inputs));
+  std::unique_ptr<Plan> NewPlan(const Inputs& inputs, Lane* lane) {
+    std::unique_ptr<Plan> plan(new Plan(inputs, &queueing_));
     lane->helper().Run([&] {
       const ShapeRules rules(numpy_);
       NamedExtents shapes;
@@ -193,7 +202,7 @@ class Model {
   Arrays RunGeneral(const Inputs& inputs, const std::string& plan_error) {
     Arrays outputs;
     try {
-      const TakenLane taken(1);
+      const TakenLane taken(0, 0);
       const auto run = [&] {
         const ShapeRules rules(numpy_);
         taken.lane->UseThreads(options_.threads);
@@ -222,6 +231,7 @@ class Model {
   std::string route_;
   size_t packed_bytes_ = 0;
   bool lanes_share_weights_ = true;
+  std::mutex queueing_;  // See Plan.
   std::unique_ptr<OnLane[]> on_lanes_;
   std::unique_ptr<GeneralRunner> general_;  // These two belong to the holder of the first lane.
   NamedArrays general_weights_;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -16,10 +17,18 @@ namespace cpp_internal {
 namespace predictor {
 
 // A plan that was never bound records that its inputs go the general way.
+//
+// The engine queues an operation on one array after another, and to it making or freeing an executor
+// writes every array. Two threads that queue at once can each get ahead on a different array, and
+// then wait for each other for ever. So plans that share weights queue under one mutex, and only
+// the holder of a lane touches its plans, which share its scratch space.
 class Plan {
  public:
-  explicit Plan(const Inputs& inputs) : key_(inputs) {}
-  ~Plan() { Release(MXExecutorFree, executor_); }
+  Plan(const Inputs& inputs, std::mutex* queueing) : key_(inputs), queueing_(queueing) {}
+  ~Plan() {
+    const Lock turn = TurnToQueue();
+    Release(MXExecutorFree, executor_);
+  }
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
@@ -61,7 +70,7 @@ class Plan {
   void Run(const Inputs& inputs, Lane* lane) {
     for (size_t i = 0; i < inputs.size(); ++i) inputs[i].CopyTo(&inputs_[i]);
     const PlainNumbers plain_numbers;
-    if (MXExecutorForward(executor_, false) != 0) Fail(MXGetLastError());
+    QueueForward();
     lane->Drain();
     WaitForEach(outputs_);
   }
@@ -69,6 +78,14 @@ class Plan {
   std::unique_ptr<Plan> older;  // In its cache.
 
  private:
+  // The inline engine has no queues, and would compute under the mutex.
+  Lock TurnToQueue() const { return EngineIsInline() ? Lock() : Lock(*queueing_); }
+
+  void QueueForward() {
+    const Lock turn = TurnToQueue();
+    if (MXExecutorForward(executor_, false) != 0) Fail(MXGetLastError());
+  }
+
   // Only this call lets an executor use arrays that are on another CPU device, as its "shared
   // buffer". It makes the labels and the auxiliary states itself; the latter are returned.
   Arrays BindSharing(const cpp::Symbol& symbol, const NamedArrays& arrays,
@@ -90,6 +107,7 @@ class Plan {
     NDArrayHandle *shared = nullptr, *arguments = nullptr, *gradients = nullptr, *states = nullptr;
     mx_uint argument_count = 0, state_count = 0;
     const PlainNumbers plain_numbers;
+    const Lock turn = TurnToQueue();
     Check(MXExecutorSimpleBindEx(
               symbol.GetHandle(), device.GetDeviceType(), device.GetDeviceId(), 0, nullptr, nullptr,
               nullptr, 0, nullptr, nullptr, count, names.data(), extents.data(), starts.data(),
@@ -111,6 +129,7 @@ class Plan {
   }
 
   const Inputs key_;  // Their names, shapes and types. The data is long gone.
+  std::mutex* const queueing_;
   ExecutorHandle executor_ = nullptr;
   Arrays inputs_, outputs_;
   size_t bytes_ = 0;
@@ -119,6 +138,9 @@ class Plan {
 // The plans of one model on one lane, the latest first.
 class PlanCache {
  public:
+  bool IsEmpty() const { return !latest_; }
+  void Clear() { latest_.reset(); }
+
   // Takes the plan out, so that one whose call fails is dropped with the error that it holds.
   std::unique_ptr<Plan> Remove(const Inputs& inputs) {
     std::unique_ptr<Plan>* link = &latest_;
