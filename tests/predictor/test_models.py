@@ -40,6 +40,11 @@ def test_models_agree_with_python_in_one_process(program, models, mode):
     assert {name: routes[name][-len(end) :] for name, end in ROUTES.items()} == ROUTES
 
 
+@pytest.mark.parametrize("mode", ["", "unfused", "lowest-latency", "unfused lowest-latency"])
+def test_overlapping_calls_agree_with_python(program, models, mode):
+    compare(program, models, f"crowded {mode}")
+
+
 def test_fusion_can_be_switched_off(program, models):
     assert FUSED not in compare(program, models, "unfused").values()
     library_switch = {"MXNET_SUBGRAPH_BACKEND": "NONE"}

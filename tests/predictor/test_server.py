@@ -35,8 +35,9 @@ def test_lanes_that_start_together_get_the_serial_results(server, setup):
     server("race-to-start", *setup.split())
 
 
-def test_lanes_that_make_and_free_plans_at_once_do_not_deadlock(server):
-    server("replan", "any-size")
+@pytest.mark.parametrize("model", ["any-size", "upsampling"])
+def test_lanes_make_and_free_plans_at_once_without_deadlock_or_wrong_results(server, model):
+    server("replan", model)
 
 
 def test_the_threads_option_sizes_the_team(server):

@@ -1,8 +1,10 @@
 // Repeats the calls that models.py recorded, for all the models named, in one process.
 // Prints a line for each: its name, its route, and the largest difference from Python's outputs.
+// The first argument is the mode, which may hold "lowest-latency", "unfused" and "crowded".
 #include <mxnet-cpp/predictor.h>
 
 #include <cmath>
+#include <future>
 #include <list>
 
 using namespace mxnet::cpp;
@@ -50,18 +52,39 @@ double Replay(const inference::Predictor& predictor, const Arrays& recorded) {
   return worst;
 }
 
+const int kCrowd = 4, kRounds = 25;
+
+double ReplayInACrowd(const inference::Predictor& predictor, const Arrays& recorded) {
+  std::vector<std::future<double>> callers;
+  for (int i = 0; i < kCrowd; ++i) {
+    callers.push_back(std::async(std::launch::async, [&] {
+      double worst = 0;
+      for (int round = 0; round < kRounds; ++round) {
+        worst = std::fmax(worst, Replay(predictor, recorded));
+      }
+      return worst;
+    }));
+  }
+  double worst = 0;
+  for (std::future<double>& caller : callers) worst = std::fmax(worst, caller.get());
+  return worst;
+}
+
 int main(int argc, char** argv) {
   const std::string mode = argv[1];
-  if (mode == "lowest-latency") inference::EnableLowestLatency();
+  const auto has = [&](const char* word) { return mode.find(word) != std::string::npos; };
+  if (has("lowest-latency")) inference::EnableLowestLatency();
   inference::PredictorOptions options;
-  options.fuse = mode != "unfused";
+  options.fuse = !has("unfused");
   options.threads = 1;
+  if (has("crowded")) options.concurrency = kCrowd;
+  const auto replay = has("crowded") ? ReplayInACrowd : Replay;
   std::list<inference::Predictor> predictors;
   for (int i = 2; i < argc; ++i) {
     std::cout << argv[i] << '\t';
     try {
       predictors.emplace_back(argv[i], options);
-      const double difference = Replay(predictors.back(), Recorded(argv[i]));
+      const double difference = replay(predictors.back(), Recorded(argv[i]));
       std::cout << predictors.back().Route() << '\t' << difference << std::endl;
     } catch (const dmlc::Error& error) {
       std::cerr << argv[i] << ": " << error.what() << std::endl;

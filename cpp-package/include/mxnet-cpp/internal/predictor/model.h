@@ -158,8 +158,7 @@ class Model {
     DropUnused(planned_, &planned_weights_);
     graph = Graph(planned_);
     packed_bytes_ = PackedBytes(graph, planned_weights_);
-    // The inline engine does not keep one lane from reading a weight that another is rearranging.
-    lanes_share_weights_ = !EngineIsInline() || !RearrangesWeights(graph);
+    unshared_weights_ = UnsharedWeights(graph, planned_weights_, EngineIsInline());
   }
 
   // False if the call has to go the general way, which then finds the fault in bad inputs.
@@ -191,7 +190,8 @@ class Model {
       if (!InferShapes(planned_.GetHandle(), shapes).complete) return;
       NamedArrays& weights = on_lanes_[lane->index].weights;
       if (weights.empty()) {
-        weights = lanes_share_weights_ ? planned_weights_ : CopiesOf(planned_weights_);
+        weights = CopiesOf(unshared_weights_);
+        weights.insert(planned_weights_.begin(), planned_weights_.end());
       }
       plan->Bind(planned_, weights, Lane::Device(lane->index), packed_bytes_);
     });
@@ -227,10 +227,10 @@ class Model {
   const bool numpy_;
   Names input_names_, label_names_, output_names_;
   NamedArrays weights_, planned_weights_;  // The same arrays, but for those that were padded.
+  NamedArrays unshared_weights_;           // The planned ones that each lane copies.
   cpp::Symbol symbol_, planned_;           // The second is null for the general route.
   std::string route_;
   size_t packed_bytes_ = 0;
-  bool lanes_share_weights_ = true;
   std::mutex queueing_;  // See Plan.
   std::unique_ptr<OnLane[]> on_lanes_;
   std::unique_ptr<GeneralRunner> general_;  // These two belong to the holder of the first lane.

@@ -137,6 +137,19 @@ inline bool RearrangesWeights(const Graph& graph) {
   return false;
 }
 
+// The weights that lanes cannot share. The engine keeps one lane from reading a weight that another
+// is rearranging, but the inline engine does not, and a Deconvolution swaps its weight's axes for
+// the length of each call without telling either.
+inline NamedArrays UnsharedWeights(const Graph& graph, const NamedArrays& weights,
+                                   bool inline_engine) {
+  if (inline_engine && RearrangesWeights(graph)) return weights;
+  NamedArrays unshared;
+  for (const Node& node : graph.nodes) {
+    if (node.op == "Deconvolution") unshared.insert(*weights.find(graph.Source(node, 1).name));
+  }
+  return unshared;
+}
+
 // What each plan keeps of the weights: fused and recurrent operators pack a copy of their own.
 inline size_t PackedBytes(const Graph& graph, const NamedArrays& weights) {
   size_t bytes = 0;

@@ -18,10 +18,10 @@ namespace predictor {
 
 // A plan that was never bound records that its inputs go the general way.
 //
-// The engine queues an operation on one array after another, and to it making or freeing an executor
-// writes every array. Two threads that queue at once can each get ahead on a different array, and
-// then wait for each other for ever. So plans that share weights queue under one mutex, and only
-// the holder of a lane touches its plans, which share its scratch space.
+// The engine queues an operation on one array after another, and to it making or freeing an
+// executor writes every array. Two threads that queue at once can each get ahead on a different
+// array, and then wait for each other for ever. So plans that share weights queue under one mutex,
+// and only the holder of a lane touches its plans, which share its scratch space.
 class Plan {
  public:
   Plan(const Inputs& inputs, std::mutex* queueing) : key_(inputs), queueing_(queueing) {}
