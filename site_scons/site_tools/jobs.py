@@ -28,7 +28,8 @@ _INCLUDE = (
     r"(?:^[ \t]*#[ \t]*(?:include(?:_next)?|define[ \t]+\w+(?=[ \t]+[\"<][\w./-]+\.\w+[\">]))"
     r"|__has_include(?:_next)?[ \t]*\()[ \t]*(<|\")([^>\"\n]+)[>\"]"
 )
-# Saving the signatures takes at most this share of the time.
+# Saving the signatures takes at most this share of the whole run, so a long job pays for the saves
+# of those that end just after it.
 _SAVING_SHARE = 0.1
 
 
@@ -41,7 +42,7 @@ class Graph:
         """By the last word of their commands."""
         self.declared_at = 0
         self._is_unsaved = False
-        self._next_save = 0.0
+        self._next_save = time.monotonic()
 
     def spawn(self, _shell: str, _escape: Any, _name: str, words: Sequence[str], _env: Any) -> int:
         node = self.nodes[words[-1]]
@@ -68,7 +69,7 @@ class Graph:
         elif self._is_unsaved and (started := time.monotonic()) > self._next_save:
             self._is_unsaved = False
             SCons.SConsign.write()
-            self._next_save = started + (time.monotonic() - started) / _SAVING_SHARE
+            self._next_save += (time.monotonic() - started) / _SAVING_SHARE
 
     def _distrust_if_edited(self, job: Job, read: Sequence[Any]) -> None:
         """Nobody knows which version of such a file the compiler saw."""
