@@ -488,6 +488,8 @@ def one_step(net, trainer):
         loss = net(nd.array(grid(2, 1, 6, 6)).sin()) ** 2
     loss.backward()
     trainer.step(2)
+    # In Apache's Linux 1.7.0, a read of BatchNorm's statistics can overtake their update.
+    nd.waitall()
 
 
 def load_saved():
