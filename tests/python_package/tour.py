@@ -230,6 +230,13 @@ def sparse():
     yield "kvstore", pulled
 
 
+def descend(trainer, loss, batch_size):
+    loss.backward()
+    trainer.step(batch_size)
+    # In Apache's Linux 1.7.0, a read of BatchNorm's statistics can overtake their update.
+    nd.waitall()
+
+
 def train(net, x, y, optimizer="sgd", hybridize=True, **settings):
     """Return the losses of a few steps, and the parameters after them."""
     net.initialize(mx.init.Xavier())
@@ -239,8 +246,7 @@ def train(net, x, y, optimizer="sgd", hybridize=True, **settings):
     for _ in range(3):
         with autograd.record():
             loss = gluon.loss.L2Loss()(net(x), y)
-        loss.backward()
-        trainer.step(len(x))
+        descend(trainer, loss, len(x))
         losses.append(loss.mean())
     return losses, [parameter.data() for parameter in net.collect_params().values()]
 
@@ -486,10 +492,7 @@ def saving():
 def one_step(net, trainer):
     with autograd.record():
         loss = net(nd.array(grid(2, 1, 6, 6)).sin()) ** 2
-    loss.backward()
-    trainer.step(2)
-    # In Apache's Linux 1.7.0, a read of BatchNorm's statistics can overtake their update.
-    nd.waitall()
+    descend(trainer, loss, 2)
 
 
 def load_saved():
