@@ -45,7 +45,7 @@ def test_an_earlier_bundle_is_replaced_whole(folder):
 @pytest.mark.parametrize("name", ["model.params", "lib/libmine.so", "licenses/mine/LICENSE"])
 def test_a_file_that_was_added_to_a_bundle_is_not_lost(folder, name):
     write_bundle(PROGRAM, folder)
-    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
     (folder / name).write_text("mine")
     before = contents(folder)
     assert_refused(mxforge("bundle", PROGRAM, "-o", folder, check=False), name, "would be lost")

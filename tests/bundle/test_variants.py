@@ -1,4 +1,8 @@
-"""Bundles of Apache's real libraries on MKL, with CUDA, for Arm and for Windows."""
+"""Bundles of Apache's real libraries on MKL, with CUDA, for Arm and for Windows.
+
+Licence texts come from the package cache, which a shared environment may outlive. So a test that
+looks for them installs its own.
+"""
 
 import shutil
 import signal
@@ -12,10 +16,15 @@ from support.arm import create_arm_environment, cross_tools, qemu, segment_align
 from support.bundles import assert_self_contained, moved_bundle
 from support.commands import assert_refused, mxforge, run
 from support.consumers import output_of
-from support.environments import shared_environment
+from support.environments import create_environment, shared_environment
 from support.makers import makers_package
 from support.mock_library import exported_symbols, set_search_path
-from support.windows import mingw, shared_windows_environment, under_wine
+from support.windows import (
+    create_windows_environment,
+    mingw,
+    shared_windows_environment,
+    under_wine,
+)
 
 PRODUCT = Path(__file__).with_name("product.c")
 
@@ -36,7 +45,8 @@ def build_on(key, prefix, folder, *edits, compiler="gcc", sources=(PRODUCT,)):
 
 @pytest.mark.slow
 def test_mkl_finds_its_parts_for_any_processor(tmp_path):
-    prefix = shared_environment("mkl=2025", "libstdcxx", "_openmp_mutex=*=*llvm")
+    prefix = tmp_path / "prefix"
+    create_environment(prefix, "mkl=2025", "libstdcxx", "_openmp_mutex=*=*llvm")
     blas = f"--replace-needed libopenblas.so.0 {next(prefix.glob('lib/libmkl_rt.so.?')).name}"
     program = moved_bundle(
         build_on("1.9.1", prefix, tmp_path, blas, "--remove-needed libgfortran.so.3"), tmp_path
@@ -94,7 +104,8 @@ def test_an_arm_bundle_runs_under_qemu(tmp_path):
 
 @pytest.mark.debian
 def test_a_windows_bundle_runs_under_wine_with_no_path(tmp_path):
-    wheel, prefix = makers_package("1.7.0-windows"), shared_windows_environment("vcomp14")
+    wheel = makers_package("1.7.0-windows")
+    prefix = create_windows_environment(tmp_path / "prefix", "vcomp14")
     program = tmp_path / "app.exe"
     run(mingw("gcc"), PRODUCT, f"-I{wheel}/include", wheel / "libmxnet.lib", "-o", program)
     result = mxforge("bundle", program, "-o", tmp_path / "b", "--library-dir", wheel, check=False)
