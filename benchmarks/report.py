@@ -48,8 +48,9 @@ def table(rows: Sequence[Row]) -> str:
 def machine() -> str:
     facts = dict(re.findall(r"^(\w[\w ]*?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.M))
     return (
-        f"{facts.get('model name')} (family {facts.get('cpu family')}), {processors()} cores, "
-        f"{shown(psutil.virtual_memory().total)}, {platform.system()}"
+        f"{facts.get('model name')} "
+        f"(family {facts.get('cpu family')}, model {facts.get('model')}), "
+        f"{processors()} cores, {shown(psutil.virtual_memory().total)}, {platform.system()}"
     )
 
 
