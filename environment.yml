@@ -47,6 +47,7 @@ dependencies:
   - hypothesis
   - micromamba
   - mypy 1.20.*
+  - numpy
   - pytest 9.*
   - pytest-xdist >=3.8
   - ruff 0.16.*

@@ -13,9 +13,9 @@ from mxforge.config.scons_arguments import parse_arguments
 from mxforge.origin.source import plan
 from mxforge.origin.source.preflight import preflight
 from mxforge.scheduling.job import Job
+from mxforge.support.capacity import MIB, processors
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import write_if_changed
-from mxforge.support.machine import MIB, processors
 
 _BUDGET = 4 * 10**9
 _SCALE = 10

@@ -25,8 +25,8 @@ def frontend_flags() -> list[str]:
     return [str(flag) for flag in import_module("support.cpp").include_flags()]
 
 
-def makers_package() -> Path:
-    return Path(import_module("support.makers").makers_package())
+def apache_package() -> Path:
+    return Path(import_module("support.apache").apache_package())
 
 
 def checkout(commit: str, folder: Path) -> Path:

@@ -51,7 +51,7 @@ def against_wheel(work: Path, installed: Installed) -> Iterator[Row]:
     # conda's NumPy would load conda's OpenBLAS first, and the wheel would then use that one.
     timed(python, "-m", "pip", "install", "--target", work, "numpy==1.23.5")
     wheel_variables = {
-        "PYTHONPATH": f"{work}:{fixtures.makers_package().parent}",
+        "PYTHONPATH": f"{work}:{fixtures.apache_package().parent}",
         "PYTHONDONTWRITEBYTECODE": "1",
     }
     setups = {

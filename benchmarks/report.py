@@ -8,8 +8,8 @@ from pathlib import Path
 
 import psutil
 
+from mxforge.support.capacity import processors
 from mxforge.support.console import shown
-from mxforge.support.machine import processors
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ class Arena:
                 started.kill()
 
     def _export(self, python: Path, packages: Path, size: Size) -> None:
-        patched, wheel = self._folder / "site-packages", fixtures.makers_package()
+        patched, wheel = self._folder / "site-packages", fixtures.apache_package()
         stage_python_package(wheel, patch_files("1.9.1"), "1.9.1", patched)
         request = {
             "samples": {network.name: network.sample for network in size.networks},
@@ -100,7 +100,7 @@ class Arena:
         compiler = ("g++", "-std=c++17", size.optimisation, "-pthread")
         ours = [*fixtures.frontend_flags(), str(PROGRAMS / "mxnet.cpp"), *link_flags()]
         timed(*compiler, *ours, "-o", self._folder / "mxnet")
-        # The library is its makers' newest build. Their wheel has no headers, so conda's serve.
+        # The library is Apache's newest build. Their wheel has no headers, so conda's serve.
         headers = _conda_prefix("onnxruntime-cpp * *cpu*") / "include/onnxruntime/core/session"
         (self._folder / "libonnxruntime.so.1").symlink_to(peer)
         search = f"-Wl,-rpath,{self._folder},--allow-shlib-undefined"

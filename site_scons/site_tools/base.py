@@ -8,9 +8,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 from SCons.Script import Action, DefaultEnvironment, Environment, SetOption
 
+from mxforge.support.capacity import processors
 from mxforge.support.console import note, warn
 from mxforge.support.errors import MxforgeError, report
-from mxforge.support.machine import processors
 
 
 def files(env: Environment, paths: Iterable[Path]) -> list[Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from SCons.Script import Environment
 
-from mxforge.binary import interface
+from mxforge.binary import exports
 from mxforge.fetch.wheels import unpacked
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.prebuilt import elf, pe
@@ -21,7 +21,7 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
     env.Step(
         f"Linking Apache's libmxnet to {blas.name}",
         [libmxnet.library],
-        [Path(str(binary_format.__file__)), Path(interface.__file__)],
+        [Path(str(binary_format.__file__)), Path(exports.__file__)],
         partial(
             binary_format.relink, original, config.release, libmxnet, blas, settings.relocatable
         ),

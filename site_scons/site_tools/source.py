@@ -10,7 +10,7 @@ from typing import Any
 
 from SCons.Script import COMMAND_LINE_TARGETS, Action, Environment, GetLaunchDir
 
-from mxforge.binary import interface
+from mxforge.binary import exports
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.source import plan
 from mxforge.origin.source.onednn import plan_onednn
@@ -37,7 +37,7 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
         # A version script cannot tell dmlc's inline functions from its compiled ones.
         library = env.Files([libmxnet.library])
         env.AddPostAction(library, Action(_hide_foreign_symbols, None))
-        env.Depends(library, env.Files([Path(interface.__file__)]))
+        env.Depends(library, env.Files([Path(exports.__file__)]))
     if onednn:
         built = env.Step(
             "Building oneDNN",
@@ -62,7 +62,7 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
 
 
 def _hide_foreign_symbols(target: Any, source: Any, env: Environment) -> None:
-    interface.hide_foreign_symbols(Path(target[0].abspath))
+    exports.hide_foreign_symbols(Path(target[0].abspath))
 
 
 def _declare_order(env: Environment, nodes: Mapping[Job, Any], libmxnet: Libmxnet) -> None:

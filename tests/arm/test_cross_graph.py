@@ -15,7 +15,7 @@ from mxforge.support.paths import project_root
 from standin import CPU_RESULTS, build, shared_tree
 from support import arm
 from support.commands import assert_refused, scons
-from support.cpp import makers_registry
+from support.cpp import apache_registry
 
 pytestmark = pytest.mark.slow
 
@@ -36,7 +36,7 @@ def test_op_h_comes_from_the_relinked_library_itself(tmp_path):
     features = set(json.loads((folder / "features.json").read_text()))
     assert {"LAPACK", "MKLDNN", "OPENCV", "OPENMP"} <= features and "CPU_SSE" not in features
     # Both platforms write the one noarch `mxnet` package, whose stubs come from the registry.
-    here, on_x86 = opgen.load_registry(folder / "operators.json"), makers_registry()
+    here, on_x86 = opgen.load_registry(folder / "operators.json"), apache_registry()
     assert render_stubs(here) == render_stubs(on_x86)
     assert "FullyConnected(" in (folder / "generated/mxnet-cpp/op.h").read_text()
 

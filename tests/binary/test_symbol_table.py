@@ -4,7 +4,7 @@ import ctypes
 
 import pytest
 
-from mxforge.binary.interface import hide_foreign_symbols, remove_signal_handler
+from mxforge.binary.exports import hide_foreign_symbols, remove_signal_handler
 from mxforge.support.errors import MxforgeError
 from support.commands import run
 from support.mock_library import build_library, exported_symbols

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from mxforge.binary.interface import hide_foreign_symbols, remove_signal_handler
+from mxforge.binary.exports import hide_foreign_symbols, remove_signal_handler
 from mxforge.loader import write_driver_stub
+from support.apache import apache_package
 from support.arm import create_arm_environment, cross_tools, qemu, segment_alignments
 from support.bundles import assert_self_contained, moved_bundle
 from support.commands import assert_refused, mxforge, run
 from support.consumers import output_of
 from support.environments import create_environment, shared_environment
-from support.makers import makers_package
 from support.mock_library import exported_symbols, set_search_path
 from support.windows import (
     create_windows_environment,
@@ -31,13 +31,13 @@ PRODUCT = Path(__file__).with_name("product.c")
 
 def build_on(key, prefix, folder, *edits, compiler="gcc", sources=(PRODUCT,)):
     """Build a program on a wheel's library, edited as the packages' is, and `prefix`."""
-    library = shutil.copyfile(makers_package(key) / "libmxnet.so", folder / "libmxnet.so")
+    library = shutil.copyfile(apache_package(key) / "libmxnet.so", folder / "libmxnet.so")
     for edit in edits:
         run("patchelf", *edit.split(), library)
     hide_foreign_symbols(library)
     remove_signal_handler(library)
     assert not [name for name in exported_symbols(library) if name.startswith(("png_", "jpeg_"))]
-    flags = (f"-I{makers_package(key)}/include", f"-L{folder}", "-lmxnet", "-o", folder / "app")
+    flags = (f"-I{apache_package(key)}/include", f"-L{folder}", "-lmxnet", "-o", folder / "app")
     run(compiler, *sources, *flags, "-Wl,--allow-shlib-undefined")
     set_search_path(folder / "app", f"{folder}:{prefix}/lib")
     return folder / "app"
@@ -73,7 +73,7 @@ def test_cudnn_and_nvrtc_find_their_parts(tmp_path):
         }
     """)
     for name in ("libopenblas.so.0", "libgfortran.so.3"):
-        shutil.copy(makers_package("1.9.1-cuda") / name, tmp_path)
+        shutil.copy(apache_package("1.9.1-cuda") / name, tmp_path)
     sources = (PRODUCT, tmp_path / "parts.c", *prefix.glob("lib/libcudnn.so.8"))
     sources += (prefix / "lib/libnvrtc.so.11.2",)
     program = moved_bundle(build_on("1.9.1-cuda", prefix, tmp_path, sources=sources), tmp_path)
@@ -104,7 +104,7 @@ def test_an_arm_bundle_runs_under_qemu(tmp_path):
 
 @pytest.mark.debian
 def test_a_windows_bundle_runs_under_wine_with_no_path(tmp_path):
-    wheel = makers_package("1.7.0-windows")
+    wheel = apache_package("1.7.0-windows")
     prefix = create_windows_environment(tmp_path / "prefix", "vcomp14")
     program = tmp_path / "app.exe"
     run(mingw("gcc"), PRODUCT, f"-I{wheel}/include", wheel / "libmxnet.lib", "-o", program)

@@ -8,14 +8,14 @@ import pytest
 from mxforge.binary.known_libraries import conda_forge_package
 from mxforge.doctor import examine
 from mxforge.support.paths import project_root
+from support.apache import apache_package
 from support.commands import assert_refused, mxforge, run
 from support.environments import create_environment, shared_environment
-from support.makers import makers_package
 from support.mock_library import VERSION_CALL, build_library, set_search_path
 
 
 def install_real_library(prefix, build, blas="libopenblas.so.0"):
-    library = shutil.copyfile(makers_package() / "libmxnet.so", prefix / "lib/libmxnet.so")
+    library = shutil.copyfile(apache_package() / "libmxnet.so", prefix / "lib/libmxnet.so")
     run("patchelf", "--remove-needed", "libgfortran.so.3", library)
     if blas != "libopenblas.so.0":
         run("patchelf", "--replace-needed", "libopenblas.so.0", blas, library)
@@ -207,7 +207,7 @@ def test_another_processors_library_is_read_and_not_run(tmp_path, doctor):
 
 @pytest.mark.slow
 def test_the_real_arm_wheel_lacks_arms_own_libraries(doctor):
-    report = doctor(makers_package("1.9.1-aarch64"))
+    report = doctor(apache_package("1.9.1-aarch64"))
     (fault,) = (fault for fault in report["faults"] if "Arm's Performance Libraries" in fault)
     assert all(name in fault for name in ("libarmpl_lp64_mp.so", "libamath.so", "libastring.so"))
     assert report["by_name"]["libgfortran.so.5"]["status"] == "found"
@@ -216,13 +216,13 @@ def test_the_real_arm_wheel_lacks_arms_own_libraries(doctor):
 
 @pytest.mark.slow
 def test_the_real_cuda_library(doctor):
-    bare = doctor(makers_package("1.9.1-cuda"))
+    bare = doctor(apache_package("1.9.1-cuda"))
     assert bare["gpu_architectures"] == ["sm_50", "sm_60", "sm_70", "sm_80", "sm_86"]
     packages = {node["package"] for node in bare["by_name"].values() if node["status"] == "missing"}
     assert packages == {"cudatoolkit", "cudnn", "nccl", None}
     assert any(fault.endswith("conda-forge cudatoolkit=11") for fault in bare["faults"])
     cuda = shared_environment("cudatoolkit=11.8", "cudnn=8", "nccl=2")
-    report = doctor(makers_package("1.9.1-cuda"), "--library-dir", cuda / "lib")
+    report = doctor(apache_package("1.9.1-cuda"), "--library-dir", cuda / "lib")
     assert report["features"]["CUDNN"] is True
     (fault,) = report["faults"]
     assert fault.startswith("Missing: libcuda.so.1.")

@@ -3,19 +3,19 @@ import shutil
 
 import pytest
 
+from support.apache import apache_package
 from support.commands import assert_refused, mxforge, run
 from support.environments import create_environment
-from support.makers import makers_package
 
 
 @pytest.fixture(scope="module")
 def whole_prefix(tmp_path_factory):
-    """The makers' DLLs beside conda-forge's real vcomp14, in conda's Windows layout."""
+    """Apache's DLLs beside conda-forge's real vcomp14, in conda's Windows layout."""
     prefix = tmp_path_factory.mktemp("doctor") / "windows"
     create_environment(prefix, "vcomp14", options=("--platform", "win-64"))
-    files = [f"Library/bin/{dll.name}" for dll in makers_package("1.7.0-windows").glob("*.dll")]
+    files = [f"Library/bin/{dll.name}" for dll in apache_package("1.7.0-windows").glob("*.dll")]
     for file in files:
-        shutil.copyfile(makers_package("1.7.0-windows") / file.split("/")[-1], prefix / file)
+        shutil.copyfile(apache_package("1.7.0-windows") / file.split("/")[-1], prefix / file)
     record = {"name": "libmxnet", "build": "cpu_openblas_prebuilt_0", "files": files}
     (prefix / "conda-meta/libmxnet.json").write_text(json.dumps(record))
     return prefix
@@ -61,8 +61,8 @@ def test_a_cut_off_dll_and_one_from_another_project_are_unusable(prefix, doctor)
     assert "lacks the function cblas_" in report["by_name"]["libopenblas.dll"]["problem"]
 
 
-def test_the_makers_wheel_lacks_only_the_openmp_runtime(doctor):
-    report = doctor(makers_package("1.5.0-windows") / "libmxnet.dll")
+def test_apaches_wheel_lacks_only_the_openmp_runtime(doctor):
+    report = doctor(apache_package("1.5.0-windows") / "libmxnet.dll")
     assert report["version"] == "1.5.0"
     assert report["faults"] == ["Missing: VCOMP140.DLL. Run: conda install -c conda-forge vcomp14"]
 
@@ -74,5 +74,5 @@ def test_another_dll_is_not_taken_for_libmxnet(prefix, doctor):
 @pytest.mark.slow
 def test_the_real_dll_whose_gpu_code_is_packed_with_lzma(doctor):
     machine_code = [f"sm_{sm}" for sm in (30, 35, 37, 50, 52, 60, 61, 70, 75)]
-    report = doctor(makers_package("1.5.0-windows-cuda"))
+    report = doctor(apache_package("1.5.0-windows-cuda"))
     assert report["gpu_architectures"] == [*machine_code, "compute_61"]

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from mxforge.support.paths import project_root
+from support.apache import apache_python
 from support.commands import run
 from support.cpp import WARNINGS, compile_program
-from support.makers import makers_python
 from support.pictures import write_pictures
 
 PAGES = [project_root() / f"docs/{name}.md" for name in ("cpp", "arrays", "training")]
@@ -26,7 +26,7 @@ net.export("model")
 @pytest.mark.parametrize("source", PROGRAMS, ids=lambda text: re.search(r"/(\w+)\.h", text)[1])
 def test_program_prints_what_it_says(source, tmp_path):
     if '"model"' in source:
-        python, variables = makers_python()
+        python, variables = apache_python()
         run(python, "-c", EXPORT, env=variables, cwd=tmp_path)
     if "picture.jpg" in source:
         write_pictures(tmp_path)

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from mxforge.support.paths import project_root
+from support.apache import apache_package
 from support.commands import run
 from support.cpp import WARNINGS, compile_program, include_flags
 from support.environments import shared_environment
-from support.makers import makers_package
 from support.windows import mingw
 
 PUBLIC = sorted((project_root() / "cpp-package/include/mxnet-cpp").glob("*.h*"))
@@ -20,7 +20,7 @@ EVERYTHING = "".join(
 
 def check_syntax(source, *flags, compiler="g++", library="1.9.1"):
     # As users include them: with -isystem the library's headers could not raise warnings.
-    includes = [*include_flags()[:2], f"-I{makers_package(library) / 'include'}"]
+    includes = [*include_flags()[:2], f"-I{apache_package(library) / 'include'}"]
     strict = (*WARNINGS, "-Wpedantic", "-Wshadow", "-std=c++11")
     result = run(compiler, *strict, *flags, *includes, "-fsyntax-only", "-xc++", "-", input=source)
     assert result.stderr == ""

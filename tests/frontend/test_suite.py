@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from support.apache import apache_python
 from support.commands import run
 from support.cpp import WARNINGS, compile_program
 from support.environments import shared_environment
-from support.makers import makers_python
 from support.pictures import write_pictures
 
 HERE = Path(__file__).parent
@@ -29,7 +29,7 @@ def write_comma_locale(folder):
 
 
 def oracle(folder, *arguments):
-    python, variables = makers_python()
+    python, variables = apache_python()
     return run(python, HERE / "oracle.py", *arguments, env=variables, cwd=folder)
 
 

@@ -1,4 +1,4 @@
-"""The graph alone, on the makers' library."""
+"""The graph alone, on Apache's library."""
 
 import pytest
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from mxforge.binary.elf import imported_symbols, read_linkage
 from mxforge.loader import Interpreter, ask, launch, probe, write_driver_stub
 from mxforge.support.errors import MxforgeError
+from support.apache import apache_package
 from support.commands import run
-from support.makers import makers_package
 from support.mock_library import VERSION_CALL, build_library
 
 # A name that no machine has, so that these tests also hold beside a real driver.
@@ -38,13 +38,13 @@ def needing(library, name, source=VERSION_CALL):
 
 
 def test_the_real_library_reports_its_version_and_features():
-    info = probe(makers_package() / "libmxnet.so")
+    info = probe(apache_package() / "libmxnet.so")
     assert info.version == 10901
     assert (info.features["OPENMP"], info.features["CUDA"]) == (True, False)
 
 
 def test_a_library_from_before_features_has_none():
-    info = probe(makers_package("1.2.1") / "libmxnet.so")
+    info = probe(apache_package("1.2.1") / "libmxnet.so")
     assert (info.version, info.features) == (10201, {})
 
 
@@ -166,7 +166,7 @@ def test_another_interpreter_can_do_the_loading(library):
 
 
 def test_the_elf_reader_agrees_with_readelf():
-    real = makers_package() / "libgfortran.so.3"
+    real = apache_package() / "libgfortran.so.3"
     listing = run("readelf", "--wide", "--dynamic", "--dyn-syms", real).stdout.splitlines()
     needed = tuple(line.split("[")[1].rstrip("]") for line in listing if "(NEEDED)" in line)
     undefined = [

@@ -4,10 +4,10 @@ import pytest
 
 from mxforge.opgen import dump_registry, render_ndarray_header, render_symbol_header
 from mxforge.support.paths import project_root
+from support.apache import apache_package
 from support.commands import assert_refused, mxforge, run
-from support.cpp import check_syntax, makers_registry
+from support.cpp import apache_registry, check_syntax
 from support.environments import shared_environment
-from support.makers import makers_package
 from support.mock_library import build_library
 
 
@@ -28,14 +28,14 @@ def test_a_saved_registry_gives_the_same_bytes_as_the_library(tmp_path):
         with_no_environment(source, *(word for pair in options for word in pair))
         return [file.read_bytes() for file in files]
 
-    live = generate(makers_package() / "libmxnet.so", tmp_path / "live")
+    live = generate(apache_package() / "libmxnet.so", tmp_path / "live")
     assert generate(tmp_path / "live/registry.json", tmp_path / "saved") == live
     renderers = (render_symbol_header, render_ndarray_header, dump_registry)
-    assert live == [render(makers_registry()).encode() for render in renderers]
+    assert live == [render(apache_registry()).encode() for render in renderers]
 
 
 def test_a_cut_off_library_is_refused(tmp_path):
-    with (makers_package() / "libmxnet.so").open("rb") as whole:
+    with (apache_package() / "libmxnet.so").open("rb") as whole:
         (tmp_path / "libmxnet.so").write_bytes(whole.read(1_000_000))
     assert_nothing_written(tmp_path, [tmp_path / "libmxnet.so"], "cut off")
 
@@ -52,7 +52,7 @@ def test_a_library_that_does_not_load_gives_the_loaders_reason(tmp_path):
 def test_the_cuda_library_is_read_without_a_driver(tmp_path):
     cuda = shared_environment("cudatoolkit=11.8", "cudnn=8", "nccl=2")
     with_no_environment(
-        *(makers_package("1.9.1-cuda") / "libmxnet.so", "--library-dir", cuda / "lib"),
+        *(apache_package("1.9.1-cuda") / "libmxnet.so", "--library-dir", cuda / "lib"),
         *("-o", tmp_path / "mxnet-cpp/op.h", "--ndarray-header", tmp_path / "mxnet-cpp/op_nd.h"),
     )
     assert "inline Symbol CuDNNBatchNorm(" in (tmp_path / "mxnet-cpp/op.h").read_text()

@@ -5,17 +5,17 @@ import pytest
 
 from mxforge.opgen import render_ndarray_header, render_symbol_header
 from mxforge.opgen.symbol_api import GAINED_INPUTS, GainedInput, symbol_wrappers
-from support.cpp import check_syntax, makers_registry, write_headers
+from support.cpp import apache_registry, check_syntax, write_headers
 from support.registries import DECLARATIONS, registry_of
 
 
 def wrappers_by_name():
-    return {wrapper.name: wrapper for wrapper in symbol_wrappers(makers_registry())}
+    return {wrapper.name: wrapper for wrapper in symbol_wrappers(apache_registry())}
 
 
 def test_every_public_operator_is_wrapped_in_order():
     wrappers = wrappers_by_name()
-    assert (len(makers_registry().operators), len(wrappers)) == (886, 202)
+    assert (len(apache_registry().operators), len(wrappers)) == (886, 202)
     assert list(wrappers) == sorted(wrappers)
     assert sum(len(wrapper.enums) for wrapper in wrappers.values()) == 42
 
@@ -60,7 +60,7 @@ def retyped(registry, rename):
 
 @pytest.mark.parametrize("render", [render_symbol_header, render_ndarray_header])
 def test_tuples_without_a_type_as_on_windows_1_5(render):
-    linux = makers_registry("1.5.1")
+    linux = apache_registry("1.5.1")
     windows = retyped(linux, lambda _, a: re.sub("^tuple of <[^>]*>", "", a.type))
     assert render(windows) == render(linux)
 
@@ -76,14 +76,14 @@ def test_indices_without_a_type_as_with_64_bit_sizes(render):
             else argument.type
         )
 
-    assert render(retyped(makers_registry(), rename)) == render(makers_registry())
+    assert render(retyped(apache_registry(), rename)) == render(apache_registry())
 
 
 @pytest.mark.parametrize(
     ("key", "operators"), [("1.2.1", 459), ("1.5.1", 561), ("1.6.0", 779), ("1.9.0", 884)]
 )
 def test_the_headers_of_older_libraries_compile(tmp_path, key, operators):
-    registry = makers_registry(key)
+    registry = apache_registry(key)
     assert len(registry.operators) == operators
     check_syntax('#include "mxnet-cpp/op_nd.h"', write_headers(registry, tmp_path))
 
@@ -93,7 +93,7 @@ def test_odd_types_names_and_descriptions_compile(tmp_path):
     types = {f"x{i}": type_text for i, type_text in enumerate(DECLARATIONS)}
     reserved = dict.fromkeys(["class", "symbol_name", "Symbol", "into", "none"], "int, required")
     registry = registry_of("template", text, **types, **reserved)
-    real = makers_registry()
+    real = apache_registry()
     write_headers(replace(real, operators=real.operators + registry.operators), tmp_path)
     code = """
         #include "mxnet-cpp/op_nd.h"
@@ -110,7 +110,7 @@ def test_every_input_gained_during_1_x_has_an_earlier_form():
     for key in ("1.0.0", "1.1.0", "1.2.1", "1.3.1", "1.4.1", "1.5.1", "1.6.0", "1.9.1"):
         inputs = {
             wrapper.name: {argument.name for argument in wrapper.operator.inputs}
-            for wrapper in symbol_wrappers(makers_registry(key))
+            for wrapper in symbol_wrappers(apache_registry(key))
         }
         for name in inputs.keys() & previous.keys():
             for new in inputs[name] - previous[name]:

@@ -1,7 +1,7 @@
 import json
 
 from mxforge.opgen import dump_registry, load_registry, read_library, render_symbol_header
-from support.cpp import makers_registry
+from support.cpp import apache_registry
 from support.mock_library import VERSION_CALL, build_library
 
 ONE_OPERATOR = """
@@ -18,14 +18,14 @@ int MXSymbolGetAtomicSymbolInfo(void *creator, char **name, char **description, 
 
 
 def test_the_order_of_registration_does_not_matter(tmp_path):
-    document = json.loads(dump_registry(makers_registry()))
+    document = json.loads(dump_registry(apache_registry()))
     document["operators"].reverse()
     (tmp_path / "registry.json").write_text(json.dumps(document))
-    assert load_registry(tmp_path / "registry.json") == makers_registry()
+    assert load_registry(tmp_path / "registry.json") == apache_registry()
 
 
 def test_no_build_path_of_the_real_library_is_left():
-    assert "src/operator" not in dump_registry(makers_registry())
+    assert "src/operator" not in dump_registry(apache_registry())
 
 
 def test_a_description_that_is_not_utf_8_is_read(tmp_path):

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from mxforge.opgen.ndarray_api import ndarray_wrappers, returns_list
+from support.apache import apache_python
 from support.commands import run
-from support.cpp import WARNINGS, check_syntax, compile_program, makers_registry
+from support.cpp import WARNINGS, apache_registry, check_syntax, compile_program
 from support.environments import shared_environment
-from support.makers import makers_python
 
 HERE = Path(__file__).parent
 
@@ -72,7 +72,7 @@ def sample(operator, argument):
 
 def test_every_wrapper_makes_its_symbol_and_some_are_run(tmp_path):
     calls, expected = [], []
-    for operator in makers_registry().operators:
+    for operator in apache_registry().operators:
         if operator.name.startswith("_"):
             continue
         samples = {argument.name: sample(operator, argument) for argument in required(operator)}
@@ -113,7 +113,7 @@ def test_every_wrapper_makes_its_symbol_and_some_are_run(tmp_path):
     ],
 )
 def test_python_cannot_make_those_symbols_either(name, inputs, settings):
-    python, variables = makers_python()
+    python, variables = apache_python()
     code = f"import mxnet as mx; mx.sym.{name}(*map(mx.sym.var, '{inputs}'), {settings})"
     assert NEVER_SYMBOLS[name][1] in run(python, "-c", code, env=variables, check=False).stderr
 
@@ -125,8 +125,8 @@ def test_array_functions_give_the_right_values(tmp_path):
 
 def test_operators_with_several_outputs_return_them_all():
     settings = {}
-    for wrapper in ndarray_wrappers(makers_registry()):
-        operator = next(o for o in makers_registry().operators if o.name == wrapper.operator.name)
+    for wrapper in ndarray_wrappers(apache_registry()):
+        operator = next(o for o in apache_registry().operators if o.name == wrapper.operator.name)
         # These count their outputs from inputs or callbacks that they do not have here.
         if operator.name == "Custom" or "_dgl_" in operator.name:
             continue
@@ -136,7 +136,7 @@ def test_operators_with_several_outputs_return_them_all():
         texts |= {key: "[1,1]" for key in ("lrs", "wds") if texts.get(key)}
         texts |= {"mode": "lstm"} if operator.name == "_contrib_quantized_rnn" else {}
         settings[operator.name] = {key: text for key, text in texts.items() if text}
-    python, variables = makers_python()
+    python, variables = apache_python()
     result = run(python, HERE / "count_outputs.py", env=variables, input=json.dumps(settings))
     several = {name for name, count in json.loads(result.stdout).items() if count != 1}
     assert several == set(filter(returns_list, settings))

@@ -15,8 +15,8 @@ import pytest
 
 from mxforge.support.paths import project_root
 from standin import shared_tree
+from support.apache import apache_package
 from support.commands import assert_refused, mxforge, run
-from support.makers import makers_package
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def no_network():
 
 
 def test_without_a_network_that_is_the_cause(no_network, tmp_path):
-    makers_package()
+    apache_package()
     variables = {**no_network, "CONDA_LOCAL_REPODATA_TTL": "0", "CONDA_REMOTE_MAX_RETRIES": "0"}
     result = mxforge("build", cwd=tmp_path, env=variables, check=False)
     assert_refused(result, "cannot reach its channel", "--offline")

@@ -5,10 +5,10 @@ import signal
 
 import pytest
 
+from support.apache import apache_package
 from support.commands import run
 from support.consumers import PROGRAMS, pkg_config
 from support.environments import shared_environment
-from support.makers import makers_package
 from support.mock_library import exported_symbols
 
 NEIGHBOURS = {
@@ -25,7 +25,7 @@ NEIGHBOURS = {
 
 def test_the_whole_c_api_is_exported_and_no_other_project(dev_prefix):
     exported = exported_symbols(dev_prefix / "lib/libmxnet.so")
-    original = exported_symbols(makers_package() / "libmxnet.so")
+    original = exported_symbols(apache_package() / "libmxnet.so")
     c_api = {name for name in original if name.startswith(("MX", "NN"))}
     assert len(c_api) > 250
     assert {name for name in exported if not name.startswith("_Z")} == c_api

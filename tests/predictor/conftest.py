@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from support.apache import apache_python
 from support.commands import run
 from support.cpp import WARNINGS, compile_program
-from support.makers import makers_python
 
 HERE = Path(__file__).parent
 
@@ -19,7 +19,7 @@ def export(tmp_path_factory):
     @functools.cache
     def export(random_graphs):
         folder = tmp_path_factory.mktemp("models")
-        python, variables = makers_python()
+        python, variables = apache_python()
         plain = {"MXNET_SUBGRAPH_BACKEND": "NONE", "OMP_NUM_THREADS": "1"}
         run(python, HERE / "models.py", random_graphs, env=variables | plain, cwd=folder)
         return folder

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import pytest
 
 from mxforge.support.paths import project_root
+from support.apache import apache_python
 from support.commands import run
 from support.cpp import WARNINGS, compile_program
-from support.makers import makers_python
 
 PAGE = (project_root() / "docs/inference.md").read_text(encoding="utf-8")
 PROGRAMS = re.findall(r"```cpp\n(.*?)```", PAGE, re.DOTALL)
@@ -31,7 +31,7 @@ mx.nd.save("model-int8-calls.params", {"0/in/data": samples, "0/out/0": outputs}
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("page")
-    python, variables = makers_python()
+    python, variables = apache_python()
     run(python, "-c", EXPORT + QUANTIZE, env=variables, cwd=folder)
     return folder
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from support.apache import apache_package
 from support.commands import run
 from support.cpp import compile_program
-from support.makers import makers_package
 
 FUSED = "planned and fused"
 ROUTES = {
@@ -58,7 +58,7 @@ def test_many_more_random_graphs(program, export):
 
 @pytest.mark.slow
 def test_a_library_without_onednn(models, tmp_path):
-    library = makers_package("1.5.1")
+    library = apache_package("1.5.1")
     source = Path(__file__).parent / "programs/compare.cpp"
     older = compile_program(source, tmp_path / "compare", f"-Wl,-rpath,{library}")
     for name in ("small", "lstm", "mobilenetv2_0.25", "no-gradient"):

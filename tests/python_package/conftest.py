@@ -15,9 +15,9 @@ from mxforge.staging.python_package import stage_python_package
 from mxforge.staging.stubs import render_stubs
 from mxforge.support.files import cached_folder
 from mxforge.support.paths import cache_root, project_root
+from support.apache import apache_package
 from support.commands import run
 from support.environments import shared_environment
-from support.makers import makers_package
 from support.tour import EXTRAS, TOUR, unpatched
 
 NO_VARIABLES = {
@@ -65,7 +65,7 @@ def stubs_of(version):
     if version == "1.7.0":
         saved = project_root() / "recipe/windows/operators-1.7.0.generated.json"
         return render_stubs(load_registry(saved))
-    return render_stubs(read_library(makers_package() / "libmxnet.so"))
+    return render_stubs(read_library(apache_package() / "libmxnet.so"))
 
 
 def link_each(files, folder):
@@ -81,7 +81,7 @@ def staged(tmp_path_factory):
 
     @functools.cache
     def stage(version):
-        package = makers_package({"1.7.0": "1.7.0-windows"}.get(version, version))
+        package = apache_package({"1.7.0": "1.7.0-windows"}.get(version, version))
         folder = tmp_path_factory.mktemp("staged") / "site-packages"
         stage_python_package(package, patch_files(version), version, folder, stubs_of(version))
         return folder
@@ -109,7 +109,7 @@ def prefix_with(staged, tmp_path_factory):
             prefix.site_packages,
         )
         shutil.copytree(staged(version), prefix.site_packages, dirs_exist_ok=True)
-        wheel = library_from or makers_package()
+        wheel = library_from or apache_package()
         link_each(wheel.glob("*.so*"), prefix.path / "lib")
         link_each(wheel.glob("include/*"), prefix.path / "include")
         return prefix

@@ -1,4 +1,4 @@
-"""The patched package, on each Python and NumPy, against the makers' wheel on NumPy 1.23."""
+"""The patched package, on each Python and NumPy, against Apache's wheel on NumPy 1.23."""
 
 import json
 import sys

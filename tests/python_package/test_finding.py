@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from support.makers import makers_package
+from support.apache import apache_package
 
 LOADED = """
 import mxnet
@@ -28,7 +28,7 @@ def test_the_prefix_wins_over_stray_libraries(newest, tmp_path):
 
 
 def test_variables_choose_another_library_and_headers(newest, tmp_path):
-    library = makers_package() / "libmxnet.so"
+    library = apache_package() / "libmxnet.so"
     variables = {"MXNET_LIBRARY_PATH": library, "MXNET_INCLUDE_PATH": tmp_path}
     result = newest.python("-c", LOADED, env=variables)
     assert result.stdout.splitlines() == [str(library), str(tmp_path), "2.0"]

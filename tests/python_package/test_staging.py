@@ -9,7 +9,7 @@ import pytest
 
 from mxforge.fetch.patches import patch_files
 from mxforge.staging.python_package import stage_python_package
-from support.makers import makers_package
+from support.apache import apache_package
 from support.trees import contents, write
 
 
@@ -35,10 +35,10 @@ def test_a_wheel_gives_python_files_and_true_metadata(version, staged):
 def test_a_tree_with_the_wheels_code_gives_the_same_bytes(staged, tmp_path):
     tree = tmp_path / "python/mxnet"
     added_by_packaging = shutil.ignore_patterns("*.so*", "include", "src", "tools", "gen_*.py")
-    shutil.copytree(makers_package(), tree, ignore=added_by_packaging)
+    shutil.copytree(apache_package(), tree, ignore=added_by_packaging)
     leftovers = ["cython/base.pyi", "_ffi/_cython/core.pyx", "_cy3/a.cpython-38.so", ".gitignore"]
     write(tree, dict.fromkeys([*leftovers, "io/__pycache__/io.pyc"], ""))
-    shutil.copytree(makers_package() / "tools", tmp_path / "tools")
+    shutil.copytree(apache_package() / "tools", tmp_path / "tools")
     before, expected = contents(tree), contents(staged("1.9.1"))
     stubs = {
         name.removeprefix("mxnet/"): data.decode()

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from mxforge.staging.stubs import ALIASES
+from support.apache import apache_package
 from support.commands import assert_refused, run
 from support.im2rec import assert_packs_pictures
-from support.makers import makers_package
 
 PROGRAM = """
 import mxnet as mx
@@ -28,7 +28,7 @@ def test_an_editor_offers_every_operator(todays_tools):
 
 def test_the_table_of_aliases_is_the_librarys():
     script = Path(__file__).with_name("aliases.py")
-    listed = run(sys.executable, script, makers_package() / "libmxnet.so").stdout
+    listed = run(sys.executable, script, apache_package() / "libmxnet.so").stdout
     assert listed == ALIASES.read_text()
 
 

@@ -5,7 +5,7 @@
     python tour.py open FOLDER             load the files that another installation saved
 
 It needs only mxnet; --extras adds what needs SciPy and OpenCV. Every step must succeed on the
-makers' wheel with NumPy 1.23, so two runs cannot agree by failing alike.
+Apache's wheel with NumPy 1.23, so two runs cannot agree by failing alike.
 """
 
 import argparse

@@ -6,7 +6,7 @@ import pytest
 
 from mxforge.origin.source import prelude
 from mxforge.support.files import write_if_changed
-from mxforge.toolchain.interface import Preprocessing
+from mxforge.toolchain.compiler import Preprocessing
 from standin import compiled, shared_tree
 
 BASE = "#include <mxnet/base.h>\n"

@@ -10,7 +10,7 @@ import pytest
 
 from mxforge.config.toolkits import toolkits
 from mxforge.support.paths import project_root
-from mxforge.toolchain.interface import OWN_HEADERS
+from mxforge.toolchain.compiler import OWN_HEADERS
 from standin import CPU_RESULTS, build, compiled, shared_tree
 from standin.builds import restored
 from standin.checks import CUDA_RESULTS, OPENCV_RESULTS

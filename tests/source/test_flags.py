@@ -10,12 +10,12 @@ from mxforge.loader.child import features
 from mxforge.origin import features as table
 from mxforge.origin.source.tree import INCLUDE_DIRS
 from mxforge.support.errors import MxforgeError
+from mxforge.toolchain.compiler import Preprocessing
 from mxforge.toolchain.gnu import Gnu
-from mxforge.toolchain.interface import Preprocessing
 from mxforge.toolchain.nvcc import Nvcc
 from standin import shared_tree
+from support.apache import apache_package
 from support.commands import run
-from support.makers import makers_package
 
 CONDA = {
     "CPPFLAGS": "-DNDEBUG -D_FORTIFY_SOURCE=2 -O2 -isystem /host/include -I /mine",
@@ -47,7 +47,7 @@ def test_configured_like_apaches_wheel_we_report_its_features(tmp_path):
     run("g++", "-shared", tmp_path / "libinfo.o", "-o", tmp_path / "libinfo.so")
 
     ours = features(ctypes.CDLL(tmp_path / "libinfo.so"))
-    theirs = probe(makers_package() / "libmxnet.so").features
+    theirs = probe(apache_package() / "libmxnet.so").features
     assert {name for name in theirs if theirs[name] != ours.get(name, False)} == {
         "DIST_KVSTORE",
         "SIGNAL_HANDLER",

@@ -14,8 +14,8 @@ from mxforge.origin.source.preflight import preflight
 from standin import shared_tree
 from standin.builds import CLEAN
 from standin.cuda import cuda_prefix
+from support.apache import apache_package
 from support.commands import run
-from support.makers import makers_package
 
 pytestmark = [pytest.mark.debian, pytest.mark.slow]
 each_toolkit = pytest.mark.parametrize("device", ["cuda11", "cuda12"])
@@ -24,7 +24,7 @@ PROGRAMS = Path(__file__).with_name("programs")
 
 @cache
 def real_library():
-    return makers_package("1.9.1-cuda") / "libmxnet.so"
+    return apache_package("1.9.1-cuda") / "libmxnet.so"
 
 
 def symbols(file, *flags):

@@ -10,7 +10,7 @@ from mxforge.fetch.archives import unpack_tar
 from mxforge.support.files import cached_folder
 from mxforge.support.paths import cache_root
 from standin import generated
-from support.makers import makers_package
+from support.apache import apache_package
 
 FILES = Path(__file__).with_name("files")
 # Spelt out, not imported: the stand-in must not agree with the product by construction.
@@ -68,7 +68,7 @@ def assemble(root, *, real_sources=False):
     shutil.copytree(FILES, root, dirs_exist_ok=True)
     _add_wheel(root)
     if real_sources:
-        shutil.copy(makers_package() / "src/lib_api.cc", root / "src")
+        shutil.copy(apache_package() / "src/lib_api.cc", root / "src")
         shutil.copytree(debian_source("dmlc-core") / "src", root / "3rdparty/dmlc-core/src")
     else:
         for name in DMLC_SOURCES:
@@ -99,7 +99,7 @@ def check_name(path):
 
 
 def debian_source(package, suite=debian.SUITE):
-    """Return the makers' own tree from a Debian source package."""
+    """Return Apache's own tree from a Debian source package."""
 
     def fetch(into):
         debian.download([package], into, sources=True, suite=suite)
@@ -110,7 +110,7 @@ def debian_source(package, suite=debian.SUITE):
 
 
 def _add_wheel(root):
-    package = makers_package()
+    package = apache_package()
     shutil.copytree(package / "include/mxnet", root / "include/mxnet")
     for name, folder in LINKED_HEADERS.items():
         shutil.copytree(package / "include" / name, root / folder)

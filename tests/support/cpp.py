@@ -10,15 +10,15 @@ from pathlib import Path
 from mxforge.opgen import read_library, render_ndarray_header, render_symbol_header
 from mxforge.support.files import write_if_changed
 from mxforge.support.paths import project_root
+from support.apache import apache_package
 from support.commands import run
-from support.makers import makers_package
 
 WARNINGS = ("-Wall", "-Wextra", "-Werror")
 
 
 @functools.cache
-def makers_registry(key="1.9.1"):
-    return read_library(makers_package(key) / "libmxnet.so")
+def apache_registry(key="1.9.1"):
+    return read_library(apache_package(key) / "libmxnet.so")
 
 
 def write_headers(registry, folder):
@@ -33,7 +33,7 @@ def generated_headers():
     """Return an include folder with mxnet-cpp/op.h and op_nd.h, made once per process."""
     folder = Path(tempfile.mkdtemp(prefix="mxforge-headers-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return write_headers(makers_registry(), folder)
+    return write_headers(apache_registry(), folder)
 
 
 def include_flags(generated=None):
@@ -41,15 +41,15 @@ def include_flags(generated=None):
     return [
         f"-I{generated or generated_headers()}",
         f"-I{project_root() / 'cpp-package/include'}",
-        *("-isystem", makers_package() / "include"),
+        *("-isystem", apache_package() / "include"),
     ]
 
 
 def link_flags():
     # The wheel expects libgomp and libquadmath of the system; the tool environment has both.
-    folders = f"{makers_package()}:{Path(sys.prefix, 'lib')}"
+    folders = f"{apache_package()}:{Path(sys.prefix, 'lib')}"
     search = f"-Wl,-rpath,{folders},-rpath-link,{folders},--disable-new-dtags"
-    return [f"-L{makers_package()}", "-lmxnet", search, "-pthread"]
+    return [f"-L{apache_package()}", "-lmxnet", search, "-pthread"]
 
 
 def compile_program(sources, output, *flags, compiler="g++"):

@@ -1,15 +1,15 @@
 """Running python_package/tour.py, on Apache's wheel and on ours."""
 
 from mxforge.support.paths import project_root
+from support.apache import apache_python
 from support.commands import run
-from support.makers import makers_python
 
 TOUR = project_root() / "tests/python_package/tour.py"
 EXTRAS = ("scipy", "py-opencv", "libopencv=*=headless*")
 
 
 def unpatched(*arguments, python=None, env=None, **options):
-    interpreter, variables = makers_python()
+    interpreter, variables = apache_python()
     variables |= {"OMP_NUM_THREADS": "1", **(env or {})}
     return run(python or interpreter, *arguments, env=variables, **options)
 

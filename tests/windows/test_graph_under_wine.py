@@ -10,8 +10,8 @@ from mxforge.config.libraries import LIBRARIES
 from mxforge.origin.source.tree import discover
 from mxforge.support.paths import cache_root, project_root
 from standin import assemble, compiled
+from support.apache import apache_package
 from support.commands import assert_refused, run, scons
-from support.makers import makers_package
 from support.windows import mingw, shared_windows_environment, under_wine, windows_path
 
 pytestmark = pytest.mark.debian
@@ -34,7 +34,7 @@ def variables(tmp_path_factory):
     modules = ("installer", "msgspec", "packaging", "pyelftools")
     for_windows = ("--platform", "win_amd64", "--python-version", "3.13", "--only-binary=:all:")
     run("pip", "install", *for_windows, "--no-compile", "--target", folder, *modules)
-    makers_package("1.7.0-windows")
+    apache_package("1.7.0-windows")
     return {"PYTHONPATH": windows_path(folder), "MXFORGE_CACHE": windows_path(cache_root())}
 
 

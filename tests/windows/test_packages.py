@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from mxforge.support.paths import project_root
+from support.apache import apache_python
 from support.commands import assert_refused, mxforge, run
 from support.consumers import configure_cmake, pkg_config
 from support.debian import fashion_mnist
 from support.environments import create_environment, shared_environment
-from support.makers import makers_python
 from support.packages import built_channel, packages_in, scratch_root
 from support.pictures import write_pictures
 from support.windows import create_windows_environment, mingw, under_wine, windows_path
@@ -99,7 +99,7 @@ def test_one_include_folder_and_one_library_are_enough(prefix, tmp_path):
 def frontend_suite(prefix, tmp_path_factory):
     folder = tmp_path_factory.mktemp("suite")
     write_pictures(folder)
-    python, variables = makers_python()
+    python, variables = apache_python()
     run(python, SUITE.parent / "oracle.py", "write", env=variables, cwd=folder)
     includes = "".join(f'#include "{SUITE / name}.cpp"\n' for name in SUITES)
     (folder / "all.cpp").write_text(f"#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n{includes}")

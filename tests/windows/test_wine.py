@@ -1,4 +1,4 @@
-"""The makers' real DLLs, loaded under Wine."""
+"""Apache's real DLLs, loaded under Wine."""
 
 import json
 import re
@@ -9,16 +9,16 @@ from mxforge.config import Choice, resolve
 from mxforge.loader import probe, wine
 from mxforge.origin.features import expected_features
 from mxforge.support.paths import project_root
+from support.apache import apache_package
 from support.commands import assert_refused, mxforge
 from support.cpp import check_syntax
-from support.makers import makers_package
 from support.windows import mingw
 
 CONFIG = resolve([Choice("target_platform", "win-64", ""), Choice("origin", "prebuilt", "")])
 
 
 def dll(version="1.7.0"):
-    return makers_package(f"{version}-windows") / "libmxnet.dll"
+    return apache_package(f"{version}-windows") / "libmxnet.dll"
 
 
 def test_the_flag_is_for_dlls_and_needs_wine(tmp_path):

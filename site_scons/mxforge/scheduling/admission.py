@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from mxforge.config.speed import Host
 from mxforge.scheduling.costs import MARGIN, Cost
 from mxforge.scheduling.processes import Watched
-from mxforge.support.machine import MIB
+from mxforge.support.capacity import MIB
 
 _PREPROCESSOR_MEMORY = 128 * MIB
 _HOST_REST_SECONDS = 300

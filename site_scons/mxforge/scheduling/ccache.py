@@ -13,7 +13,7 @@ from mxforge.support import process
 from mxforge.support.console import without_secrets
 from mxforge.support.errors import MxforgeError
 from mxforge.support.paths import cache_root
-from mxforge.toolchain.interface import Toolchain, ask
+from mxforge.toolchain.compiler import Toolchain, ask
 
 _OLDEST_VERSION = (4, 8)
 _PROBES = 3

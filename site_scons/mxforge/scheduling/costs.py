@@ -11,8 +11,8 @@ import msgspec
 
 from mxforge.config.tables import Row, load_table
 from mxforge.scheduling.job import Job
+from mxforge.support.capacity import MIB
 from mxforge.support.files import write_if_changed
-from mxforge.support.machine import MIB
 
 MARGIN = 1.15
 """Room for a file to need more memory than it was seen to."""

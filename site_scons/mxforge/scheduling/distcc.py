@@ -9,8 +9,8 @@ from pathlib import Path
 
 from mxforge.config.speed import Host
 from mxforge.support import process
+from mxforge.support.capacity import GIB
 from mxforge.support.errors import MxforgeError
-from mxforge.support.machine import GIB
 
 MAX_MEMORY = 2 * GIB
 """Larger files stay here, since distccd counts jobs and not memory."""

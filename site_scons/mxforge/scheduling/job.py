@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from mxforge.toolchain.interface import Toolchain
+from mxforge.toolchain.compiler import Toolchain
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,10 @@ from pathlib import Path
 from mxforge import __version__
 from mxforge.scheduling import trace
 from mxforge.scheduling.costs import History
+from mxforge.support.capacity import MIB
 from mxforge.support.console import note, say, warn, without_secrets
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import write_if_changed
-from mxforge.support.machine import MIB
 
 _SAVE_SECONDS = 30
 _MEMORY_STEP = 32 * MIB

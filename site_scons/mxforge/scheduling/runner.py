@@ -16,10 +16,10 @@ from mxforge.scheduling.costs import MARGIN, Cost, architectures, estimate
 from mxforge.scheduling.job import Job
 from mxforge.scheduling.progress import Progress
 from mxforge.scheduling.records import Records
-from mxforge.support import machine
+from mxforge.support import capacity
 from mxforge.support.console import say, shown, warn
 from mxforge.support.errors import MxforgeError
-from mxforge.toolchain.interface import Toolchain
+from mxforge.toolchain.compiler import Toolchain
 
 _SAMPLE_SECONDS = 0.25
 # Compilers grow between two samples, and so does SCons.
@@ -31,8 +31,8 @@ class Runner:
 
     def __init__(self, settings: Settings, threads: int, keep_going: bool) -> None:
         self._settings, self._speed, self._keep_going = settings, settings.speed, keep_going
-        self.budget = machine.budget(self._speed.memory, settings.where.get("memory", ""))
-        slots = min(threads, machine.processors()) if self._speed.distcc_hosts else threads
+        self.budget = capacity.budget(self._speed.memory, settings.where.get("memory", ""))
+        slots = min(threads, capacity.processors()) if self._speed.distcc_hosts else threads
         for_jobs = int(self.budget * _USABLE_SHARE) - psutil.Process().memory_info().rss
         self.admission = Admission(slots, for_jobs, self._speed.distcc_hosts)
         self.progress = Progress()

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from mxforge.support.capacity import MIB
 from mxforge.support.console import shown
-from mxforge.support.machine import MIB
 
 Result = Literal["compiled", "remote", "cached", "linked", "other", "retried", "failed"]
 HERE = "this machine"

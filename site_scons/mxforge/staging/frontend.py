@@ -10,7 +10,7 @@ from mxforge.scheduling.job import Job
 from mxforge.support import process
 from mxforge.support.files import files_under, replacing
 from mxforge.support.paths import project_root
-from mxforge.toolchain.interface import Toolchain, ask
+from mxforge.toolchain.compiler import Toolchain, ask
 
 PREDICTOR_OBJECT = "examples/predictor.cpp.o"
 _GENERATED = ("mxnet-cpp/op.h", "mxnet-cpp/op_nd.h")

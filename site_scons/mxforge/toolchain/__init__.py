@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from mxforge.config import BuildConfig, Settings
 from mxforge.config.platforms import host_platform
+from mxforge.toolchain.compiler import Toolchain
 from mxforge.toolchain.gnu import Gnu
-from mxforge.toolchain.interface import Toolchain
 from mxforge.toolchain.mingw import Mingw
 from mxforge.toolchain.msvc import Msvc
 

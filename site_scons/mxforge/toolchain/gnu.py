@@ -11,7 +11,7 @@ from typing import Self
 from mxforge.config import BuildConfig
 from mxforge.support.errors import MxforgeError
 from mxforge.toolchain import user_flags
-from mxforge.toolchain.interface import Preprocessing, Toolchain, ask, variables
+from mxforge.toolchain.compiler import Preprocessing, Toolchain, ask, variables
 
 # The standard of Apache's wheels and of every known build that needed no patch.
 _STANDARD = "11"

@@ -10,7 +10,7 @@ from typing import Self
 from mxforge.config import BuildConfig
 from mxforge.support import process
 from mxforge.support.errors import MxforgeError
-from mxforge.toolchain.interface import Preprocessing, Toolchain, variables
+from mxforge.toolchain.compiler import Preprocessing, Toolchain, variables
 
 MAX_COMMAND_LINE = 8191
 """What cmd.exe takes, and so any wrapper. Windows itself stops at 32,767 characters."""

@@ -13,7 +13,7 @@ from mxforge.config.releases import releases
 from mxforge.config.toolkits import Architecture, toolkits
 from mxforge.support.errors import MxforgeError
 from mxforge.toolchain import debian_toolkit
-from mxforge.toolchain.interface import OWN_HEADERS, Preprocessing, Toolchain, ask, variables
+from mxforge.toolchain.compiler import OWN_HEADERS, Preprocessing, Toolchain, ask, variables
 
 UNSAFE_IN_PATHS = '$`"\\,'
 """nvcc splits its arguments at commas, and hands them to a shell."""

@@ -5,10 +5,10 @@ import pytest
 
 from mxforge.config.scons_arguments import parse_arguments
 from mxforge.config.speed import Host
-from mxforge.support import machine
+from mxforge.support import capacity
+from mxforge.support.capacity import GIB, MIB
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import write_if_changed
-from mxforge.support.machine import GIB, MIB
 from mxforge.support.paths import project_root
 from support.commands import assert_refused, mxforge
 
@@ -94,7 +94,7 @@ def test_the_tightest_cgroup_sets_the_limits(files, tmp_path):
     for name, text in files.items():
         write_if_changed((tmp_path / "sys/fs/cgroup" / name).resolve(), text)
     own = psutil.Process().memory_info().rss
-    assert machine.budget(None, "", tmp_path) - own == pytest.approx(0.45 * GIB, abs=8 * MIB)
-    assert machine.processors(tmp_path) == 1
+    assert capacity.budget(None, "", tmp_path) - own == pytest.approx(0.45 * GIB, abs=8 * MIB)
+    assert capacity.processors(tmp_path) == 1
     with pytest.raises(MxforgeError, match=r"2 GiB \(memory=\) is more than the 1 GiB"):
-        machine.budget(2 * GIB, "memory=", tmp_path)
+        capacity.budget(2 * GIB, "memory=", tmp_path)

@@ -15,7 +15,7 @@ from mxforge.scheduling.costs import Cost, History, estimate
 from mxforge.scheduling.job import Job
 from mxforge.scheduling.order import longest_first, share
 from mxforge.scheduling.progress import Progress
-from mxforge.support.machine import GIB
+from mxforge.support.capacity import GIB
 from mxforge.support.paths import project_root
 
 

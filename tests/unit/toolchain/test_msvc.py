@@ -8,7 +8,7 @@ from mxforge.config import Choice, resolve
 from mxforge.origin.features import mxnet_definitions
 from mxforge.support.errors import MxforgeError
 from mxforge.toolchain import msvc
-from mxforge.toolchain.interface import Preprocessing
+from mxforge.toolchain.compiler import Preprocessing
 from mxforge.toolchain.nvcc import Nvcc
 
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from mxforge.binary.elf import read_linkage
-from mxforge.binary.interface import hide_foreign_symbols, remove_signal_handler
+from mxforge.binary.exports import hide_foreign_symbols, remove_signal_handler
 from mxforge.config import BuildConfig, Settings
 from mxforge.config.releases import Release
 from mxforge.origin.features import header_definitions

@@ -12,7 +12,7 @@ from mxforge.origin.source.preflight import Build
 from mxforge.scheduling.costs import onednn_estimate
 from mxforge.scheduling.order import builds_onednn
 from mxforge.scheduling.runner import Runner
-from mxforge.support import machine, process
+from mxforge.support import capacity, process
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import files_under, write_if_changed
 from mxforge.toolchain import user_flags
@@ -72,7 +72,7 @@ class OneDnn:
             write_if_changed(header, (work / "include" / name).read_bytes())
         if builds_onednn(build.settings.speed.shard):
             most = runner.admission.budget // onednn_estimate().memory
-            jobs = max(1, min(runner.admission.slots, machine.processors(), most))
+            jobs = max(1, min(runner.admission.slots, capacity.processors(), most))
             self._cmake(variables, "--build", work, "--target", "dnnl", "--parallel", str(jobs))
             write_if_changed(self.archive, (work / "src/libdnnl.a").read_bytes())
 

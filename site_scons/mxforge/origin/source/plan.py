@@ -12,7 +12,7 @@ from mxforge.origin.source.onednn import OneDnn
 from mxforge.origin.source.preflight import Build
 from mxforge.scheduling.job import Job
 from mxforge.support.console import warn
-from mxforge.toolchain.interface import OWN_HEADERS, Preprocessing
+from mxforge.toolchain.compiler import OWN_HEADERS, Preprocessing
 
 _PRELUDE, _LENDER = "mxforge_prelude.h", "mxforge_lender.cuh"
 # The main file where a forced header brings the real one. It is part of the cache's key, so it

@@ -8,12 +8,12 @@ from pathlib import Path
 from mxforge.config import BuildConfig, Settings
 from mxforge.fetch import patches
 from mxforge.origin.source import acquire, tree
-from mxforge.origin.source.machine import Machine, survey
+from mxforge.origin.source.survey import Machine, survey
 from mxforge.origin.source.tree_checks import tree_findings
+from mxforge.support.capacity import MIB
 from mxforge.support.console import shown, warn
 from mxforge.support.errors import Findings
 from mxforge.support.files import files_under
-from mxforge.support.machine import MIB
 
 # The code of Apache's CUDA library, per file, is there three times: in the objects, the library
 # and the staged copy. Objects also keep templates that the linker merges, hence the margin.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from mxforge.toolchain.interface import Preprocessing
+from mxforge.toolchain.compiler import Preprocessing
 
 HEADER = "mxnet/base.h"
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)

@@ -1,4 +1,4 @@
-"""The makers' wheels, exactly as published."""
+"""Apache's wheels, exactly as published."""
 
 from mxforge.config.releases import Wheel
 from mxforge.fetch.wheels import unpacked
@@ -38,13 +38,13 @@ _ROWS = (row.split() for row in _TABLE.replace("\n    ", " ").strip().splitlines
 WHEELS = {key: Wheel(*fields) for key, *fields in _ROWS}
 
 
-def makers_package(key="1.9.1"):
+def apache_package(key="1.9.1"):
     """Return the wheel's `mxnet/` folder: the library, `include/` and the Python package."""
     return unpacked(WHEELS[key]) / "mxnet"
 
 
-def makers_python():
+def apache_python():
     """Return an interpreter and the variables with which it imports the unpatched 1.9.1 wheel."""
     prefix = shared_environment("python=3.10", "numpy=1.23", "requests", "setuptools")
-    variables = {"PYTHONPATH": makers_package().parent, "PYTHONDONTWRITEBYTECODE": "1"}
+    variables = {"PYTHONPATH": apache_package().parent, "PYTHONDONTWRITEBYTECODE": "1"}
     return prefix / "bin/python", variables

@@ -13,8 +13,8 @@ from mxforge.config.libraries import Library, needed_libraries
 from mxforge.support.errors import Findings, MxforgeError
 from mxforge.support.files import sha256_of, write_if_changed
 from mxforge.toolchain import debian_toolkit, find_toolchain, nvcc
+from mxforge.toolchain.compiler import OWN_HEADERS, Preprocessing, Toolchain, ask
 from mxforge.toolchain.dependencies import Dependency, locate
-from mxforge.toolchain.interface import OWN_HEADERS, Preprocessing, Toolchain, ask
 
 _BLAS_PROBE = """\
 #include <{header}>

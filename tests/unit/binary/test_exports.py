@@ -1,6 +1,6 @@
 import pytest
 
-from mxforge.binary.interface import visibility_of
+from mxforge.binary.exports import visibility_of
 from mxforge.binary.symbol_table import Visibility
 
 
