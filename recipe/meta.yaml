@@ -39,6 +39,12 @@ source:
     folder: site_scons
   - path: {{ (root ~ "/cpp-package") | tojson }}
     folder: cpp-package
+  - path: {{ (root ~ "/julia-package") | tojson }}
+    folder: julia-package
+  - path: {{ (root ~ "/mends") | tojson }}
+    folder: mends
+  - path: {{ (root ~ "/python-package") | tojson }}
+    folder: python-package
   - path: .
     folder: recipe
 

@@ -62,17 +62,18 @@ def _declare_python_package(env: Environment, libmxnet: Libmxnet, registry: Path
     release, package = env["CONFIG"].release, libmxnet.python_package
     patches = patch_files(release.patches)
     scripts = {*package.rglob("*.py"), *filter(None, [python_package.find_im2rec(package)])}
+    modules = python_package.own_modules(package).values()
     writers = [Path(str(module.__file__)) for module in (python_package, stubs, dist_info)]
     return env.Step(
         "Staging mxnet",
         [site_packages / f"mxnet-{release.version}.dist-info/RECORD"],
-        [*sorted(scripts), *patches, registry, stubs.ALIASES, *writers],
+        [*sorted(scripts), *modules, *patches, registry, stubs.ALIASES, *writers],
         lambda: python_package.stage_python_package(
             package,
             patches,
             release.version,
             site_packages,
-            stubs.render_stubs(load_registry(registry)),
+            python_package.additions_to(package, load_registry(registry)),
         ),
     )
 

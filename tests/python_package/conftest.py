@@ -11,8 +11,7 @@ import pytest
 
 from mxforge.fetch.patches import patch_files
 from mxforge.opgen import load_registry, read_library
-from mxforge.staging.python_package import stage_python_package
-from mxforge.staging.stubs import render_stubs
+from mxforge.staging.python_package import additions_to, stage_python_package
 from mxforge.support.files import cached_folder
 from mxforge.support.paths import cache_root, project_root
 from support.apache import apache_package
@@ -61,11 +60,11 @@ def from_pypi(base, *commands):
 
 
 @functools.cache
-def stubs_of(version):
+def registry_of(version):
     if version == "1.7.0":
         saved = project_root() / "recipe/windows/operators-1.7.0.generated.json"
-        return render_stubs(load_registry(saved))
-    return render_stubs(read_library(apache_package() / "libmxnet.so"))
+        return load_registry(saved)
+    return read_library(apache_package() / "libmxnet.so")
 
 
 def link_each(files, folder):
@@ -83,7 +82,8 @@ def staged(tmp_path_factory):
     def stage(version):
         package = apache_package({"1.7.0": "1.7.0-windows"}.get(version, version))
         folder = tmp_path_factory.mktemp("staged") / "site-packages"
-        stage_python_package(package, patch_files(version), version, folder, stubs_of(version))
+        additions = additions_to(package, registry_of(version))
+        stage_python_package(package, patch_files(version), version, folder, additions)
         return folder
 
     return stage

@@ -16,7 +16,7 @@ from mxforge.support.paths import project_root
 
 NUMBERS_PER_RANK = 50
 """A package's build number is its rank, a multiple of this, plus the recipe's own number."""
-_INPUTS = ("cpp-package", "recipe", "site_scons")
+_INPUTS = ("cpp-package", "julia-package", "mends", "python-package", "recipe", "site_scons")
 _HOLDERS = ("libmxnet-gpu", "libmxnet-mkl")
 
 

@@ -6,9 +6,12 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from mxforge.fetch.patches import apply, plain_text
+from mxforge.opgen import Registry
 from mxforge.staging.dist_info import write_dist_info
+from mxforge.staging.stubs import render_stubs
 from mxforge.support.errors import MxforgeError
-from mxforge.support.files import replacing_folder, write_if_changed
+from mxforge.support.files import files_under, replacing_folder, write_if_changed
+from mxforge.support.paths import project_root
 
 # Paths inside the package. A wheel's packaging adds the first three; setup.py needs setuptools.
 _LEFT_OUT_PATHS = ("include", "src", "tools", "cython", "_ffi/_cython", "onnx/setup.py")
@@ -26,11 +29,12 @@ def stage_python_package(
     patches: Sequence[Path],
     version: str,
     site_packages: Path,
-    stubs: Mapping[str, str] | None = None,
+    additions: Mapping[str, str] | None = None,
 ) -> None:
-    """Replace the folder `site_packages` with a patched copy of `package`, stubs and metadata.
+    """Replace the folder `site_packages` with a patched copy of `package`, and its metadata.
 
     `package` is a wheel's `mxnet/` or a source tree's `python/mxnet/`, and is only read.
+    `additions` holds the text of further files, by their names inside the package.
     """
     _check_arguments(package, version, site_packages)
     with replacing_folder(site_packages) as scratch:
@@ -38,9 +42,24 @@ def stage_python_package(
         apply(patches, scratch, package)
         if script := find_im2rec(package):
             write_if_changed(scratch / "mxnet/tools/im2rec.py", plain_text(script.read_bytes()))
-        for name, stub in (stubs or {}).items():
-            write_if_changed(scratch / "mxnet" / name, stub)
+        for name, text in (additions or {}).items():
+            write_if_changed(scratch / "mxnet" / name, text)
         write_dist_info(scratch, version, "py3-none-any", {"INSTALLER": b"conda\n"})
+
+
+def own_modules(package: Path) -> dict[str, Path]:
+    """Our modules for `package`, by their names in it. MXNet 1.7.0 has no `onnx` to extend."""
+    return {
+        name: path
+        for name, path in files_under(project_root() / "python-package/mxnet").items()
+        if path.suffix == ".py" and (not name.startswith("onnx/") or (package / "onnx").is_dir())
+    }
+
+
+def additions_to(package: Path, registry: Registry) -> dict[str, str]:
+    """Our modules, and the stubs that show the registry's operators to an editor."""
+    modules = {name: path.read_text("utf-8") for name, path in own_modules(package).items()}
+    return {**modules, **render_stubs(registry)}
 
 
 def find_im2rec(package: Path) -> Path | None:

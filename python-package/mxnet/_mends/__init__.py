@@ -1,0 +1,1 @@
+"""Where this package departs from Apache's. The patches of the recipe call these modules."""
