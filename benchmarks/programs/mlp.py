@@ -3,7 +3,7 @@
 import sys
 import time
 
-import mxnet as mx  # type: ignore[import-not-found]
+import mxnet as mx
 
 BATCH, EPOCHS = 100, 4
 

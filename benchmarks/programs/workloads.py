@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import mxnet as mx  # type: ignore[import-not-found]
+import mxnet as mx
 
 Step = Callable[[], object]
 SECONDS = 0.15

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import mxnet as mx  # type: ignore[import-not-found]
+import mxnet as mx
 
 
 def network(name: str) -> Any:
