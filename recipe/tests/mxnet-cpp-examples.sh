@@ -16,4 +16,8 @@ if message=$(CUDA_VISIBLE_DEVICES='' mxnet-example-mlp_gpu 2>&1); then
   echo "mlp_gpu succeeded without a GPU." >&2
   exit 1
 fi
-grep "no GPU" <<<"$message"
+if [[ $message != *"found no GPU"* ]]; then
+  echo "Without a GPU, mlp_gpu failed for another reason: $message" >&2
+  exit 1
+fi
+echo "mlp_gpu says so when it has no GPU."

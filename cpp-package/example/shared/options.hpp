@@ -92,12 +92,10 @@ mx::Context FindDevice(const std::string& name) {
   if (name != "gpu" && (std::sscanf(name.c_str(), "gpu:%4d%c", &id, &extra) != 1 || id < 0)) {
     throw std::runtime_error("--device must be cpu, gpu or gpu:N, not '" + name + "'");
   }
-  int count = 0;
-  if (MXGetGPUCount(&count) != 0) count = 0;  // A CUDA build without a driver.
-  if (id >= count) {
-    throw std::runtime_error("found no GPU number " + std::to_string(id) +
-                             ". It takes a CUDA build of libmxnet and an NVIDIA driver; "
-                             "--device cpu runs without them.");
+  try {
+    const mx::NDArray trial(mx::Shape(1), mx::Context::gpu(id));
+  } catch (const dmlc::Error& error) {
+    throw std::runtime_error(std::string(error.what()) + ". --device cpu runs without a GPU.");
   }
   return mx::Context::gpu(id);
 }

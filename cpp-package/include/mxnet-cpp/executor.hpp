@@ -52,6 +52,7 @@ inline Executor::Executor(const Symbol& symbol, Context context, const std::vect
                           const std::map<std::string, Context>& group_to_ctx, Executor* shared_exec)
     : Executor(symbol) {
   using namespace cpp_internal;
+  RequireDevice(context);
   arg_arrays = args;
   grad_arrays = grads;
   aux_arrays = aux;
@@ -76,6 +77,7 @@ inline Executor::Executor(const Symbol& symbol, Context context, const std::vect
   std::vector<const char*> groups;
   std::vector<int> device_types, device_ids;
   for (const auto& group : group_to_ctx) {
+    RequireDevice(group.second);
     groups.push_back(group.first.c_str());
     device_types.push_back(group.second.GetDeviceType());
     device_ids.push_back(group.second.GetDeviceId());

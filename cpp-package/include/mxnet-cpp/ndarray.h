@@ -27,6 +27,8 @@ enum DeviceType {
 };
 
 /// Names a device. Making one does not touch the device.
+///
+/// Making an array or an executor on a GPU that is not there throws, with the driver's reason.
 class Context {
  public:
   /// The device of this kind with this number.

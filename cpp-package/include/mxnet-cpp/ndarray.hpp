@@ -12,6 +12,10 @@ namespace cpp_internal {
 typedef std::vector<cpp::NDArray> Arrays;
 typedef std::map<std::string, cpp::NDArray> NamedArrays;
 
+inline void RequireDevice(const cpp::Context& context) {
+  RequireDevice(context.GetDeviceType(), context.GetDeviceId());
+}
+
 inline Handles HandlesOf(const Arrays& arrays) {
   Handles handles;
   handles.reserve(arrays.size());
@@ -173,6 +177,7 @@ inline NDArray::NDArray(const std::vector<mx_uint>& shape, const Context& contex
 
 inline NDArray::NDArray(const Shape& shape, const Context& context, bool delay_alloc, int dtype)
     : blob_ptr_(new NDBlob) {
+  cpp_internal::RequireDevice(context);
   cpp_internal::WaitAtExit::NoteWork();
   if (MXNDArrayCreateEx(shape.data(), shape.ndim(), context.GetDeviceType(), context.GetDeviceId(),
                         delay_alloc, dtype, &blob_ptr_->handle_) != 0) {

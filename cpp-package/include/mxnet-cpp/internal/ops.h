@@ -3,11 +3,13 @@
 #define MXNET_CPP_INTERNAL_OPS_H_
 
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include "mxnet-cpp/internal/devices.h"
 #include "mxnet-cpp/internal/exit.h"
 #include "mxnet-cpp/internal/library.h"
 #include "mxnet-cpp/internal/params.h"
@@ -179,10 +181,20 @@ inline bool TryInvoke(const OpInfo& op, ParamArrays* params, Handles* inputs, Ha
   return true;
 }
 
+// An operator without inputs takes its device as the parameter `ctx`, such as "gpu(1)".
+inline void RequireNamedDevice(const ParamArrays& params) {
+  for (size_t i = 0; i < params.size(); ++i) {
+    if (std::strcmp(params.keys[i], "ctx") != 0) continue;
+    const char* const device = params.values[i];
+    if (StartsWith(device, "gpu(")) RequireGpu(std::atoi(device + std::strlen("gpu(")));
+  }
+}
+
 // Queues `op`. Returns `outputs`, or new handles for the caller to own if none were given.
 inline Handles Invoke(const OpInfo& op, ParamArrays params, Handles inputs,
                       Handles outputs = Handles()) {
   RefuseIgnoredParams(op, params);
+  if (inputs.empty()) RequireNamedDevice(params);
   WaitAtExit::NoteWork();
   const PlainNumbers plain_numbers;
   if (op.gets_surplus_inputs) inputs = WithoutSurplus(op, ActiveInputs(op, params), inputs);

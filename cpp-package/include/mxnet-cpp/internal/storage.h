@@ -33,6 +33,7 @@ inline bool IsSparse(NDArrayHandle array) { return StorageOf(array) > kDense; }
 // A sparse array with room for `stored` values or rows. Its indices are int64, as in Python.
 inline NDArrayHandle CreateSparse(int storage, const cpp::Shape& shape, int device_type,
                                   int device_id, int dtype, mx_uint stored = 0) {
+  RequireDevice(device_type, device_id);
   WaitAtExit::NoteWork();
   int index_types[] = {kInt64, kInt64};
   mx_uint index_ranks[] = {1, 1};
