@@ -168,7 +168,7 @@ def test_a_failed_build_leaves_one_report_with_no_secret(first, rebuild):
     secrets = {"UPLOAD_TOKEN": "opensesame", "CCACHE_REMOTE_STORAGE": None}
     with edited(crop, "return 0", "return opensesame"), edited(gradient, "return 0", "return oops"):
         result = rebuild("-k", "libmxnet", env=secrets, check=False)
-    report = Path(re.search(r"For a bug report, send (.+): it has", result.stderr)[1])
+    report = Path(re.search(r"and the versions are in (.+)", result.stderr)[1])
     text = report.read_text()
     assert "11.4.0" in text and "libopenblas" in text and "opensesame" not in text
     commands = re.findall(r"^=== Compiling \S+ failed\n(.+)", text, re.MULTILINE)

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from standin import CPU_RESULTS, assemble, build, compiled, run_checks
-from standin.assemble import debian_source
 from standin.builds import modification_times
+from standin.debian_sources import debian_source
 from support.commands import run
 
 pytestmark = [pytest.mark.slow, pytest.mark.debian]

@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 from types import SimpleNamespace
@@ -102,3 +103,15 @@ def test_a_patch_that_will_not_apply_stops_a_package_build_at_once(tree, tmp_pat
     assert_refused(result, patch, f"{name.split('/', 1)[1]} differs near line")
     assert not compiled(result)
     assert "`install` will fail" in build(tree, tmp_path / "build", "-n", "libmxnet").stderr
+
+
+def test_a_forks_files_that_are_not_compiled_are_named(tree, tmp_path):
+    for name in ("src/operator/mine.cpp", "src/io/decoder.c", "src/operator/notes.md"):
+        (tree / name).touch()
+    (tree / "src/operator/linked").symlink_to(tree / "plugin")
+    warnings = build(tree, tmp_path / "build", "-n", "libmxnet").stderr
+    assert sorted(re.findall(r"warning: (\S+) in .* is not compiled", warnings)) == [
+        "src/io/decoder.c",
+        "src/operator/linked",
+        "src/operator/mine.cpp",
+    ]

@@ -5,11 +5,10 @@ import re
 import shutil
 from pathlib import Path
 
-from mxforge.fetch import debian
-from mxforge.fetch.archives import unpack_tar
 from mxforge.support.files import cached_folder
 from mxforge.support.paths import cache_root
 from standin import generated
+from standin.debian_sources import debian_source
 from support.apache import apache_package
 
 FILES = Path(__file__).with_name("files")
@@ -96,17 +95,6 @@ def shared_tree(*, real_sources=False):
 
 def check_name(path):
     return re.sub(r"\W", "_", path)
-
-
-def debian_source(package, suite=debian.SUITE):
-    """Return Apache's own tree from a Debian source package."""
-
-    def fetch(into):
-        debian.download([package], into, sources=True, suite=suite)
-        unpack_tar(next(into.glob("*.orig.tar.*")), into / "unpacked")
-
-    folder = cached_folder(cache_root() / "test-data" / f"debian-{suite}-{package}", fetch)
-    return next((folder / "unpacked").iterdir())
 
 
 def _add_wheel(root):

@@ -1,40 +1,62 @@
-"""Debian's packages as plain files: no root, and the system's apt state is left alone."""
+"""Debian's packages as plain files, on Debian or Ubuntu, without root or Debian's keys."""
 
+import re
 import shutil
 import tarfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
-from filelock import FileLock
-
+from mxforge.config.releases import Archive
+from mxforge.fetch import downloads
 from mxforge.support import process
 from mxforge.support.errors import MxforgeError
-from mxforge.support.files import write_if_changed
-from mxforge.support.paths import cache_root
+from mxforge.support.files import sha256_of
 
-SUITE = "bookworm"
-"""Debian 12, the last release with CUDA 11."""
-_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
-_SYSTEM_HOOKS = ("Pre-Invoke", "Post-Invoke", "Post-Invoke-Success")
+DISTRIBUTION_TEMPLATE = Path("/usr/share/python-apt/templates/Debian.info")
+"""Has the address of Debian's own mirror. Ubuntu installs it, though its sources name none."""
+_USABLE_MIRROR = re.compile(r"(https?|file):\S+/debian/?")
+_WAY_ON = "Run this again, or set MXFORGE_DEBIAN_MIRROR to another mirror that has Debian 12."
 
 
-def download(
-    packages: Sequence[str],
-    into: Path,
-    *,
-    sources: bool = False,
-    mirror: str | None = None,
-    suite: str = SUITE,
-) -> None:
-    """Put the packages' files in `into`. apt checks them against Debian's signed index."""
-    address = find_mirror(mirror)
-    state = cache_root() / "apt" / suite
-    (state / "lists/partial").mkdir(parents=True, exist_ok=True)
-    with FileLock(state / "in-use.lock"):
-        apt = _private_apt(state, address, suite)
-        process.output_of([*apt, "update", "--error-on=any"], cwd=state)
-    action = ("source", "--download-only") if sources else ("download",)
-    process.output_of([*apt, *action, *packages], cwd=into)
+@dataclass(frozen=True)
+class Package:
+    """One .deb file."""
+
+    path: str
+    """Within a mirror."""
+    sha256: str
+
+
+def find_mirror(named: str | None) -> str:
+    """Return the address to download from, if this machine can use Debian's packages at all."""
+    if not shutil.which("dpkg-deb"):
+        raise MxforgeError("Debian's packages need dpkg-deb, which is in the package dpkg.")
+    if named:
+        return named
+    sources = _apts_sources()
+    # Other publishers end their addresses in /debian too, but only Debian has a suite of updates.
+    surely_debians = [address for suite, address in sources if suite.endswith("-updates")]
+    perhaps_debians = [address for _, address in sources]
+    for address in (*surely_debians, *_debians_own_mirrors(), *perhaps_debians):
+        if _USABLE_MIRROR.fullmatch(address):
+            return address
+    raise MxforgeError(
+        "this machine knows no mirror of Debian. Set MXFORGE_DEBIAN_MIRROR to the address of one, "
+        "or install the package python-apt-common, which has Debian's own."
+    )
+
+
+def download(package: Package, mirror: str, into: Path) -> Path:
+    """Return the package's file, checked against its hash. A file: mirror is read in place."""
+    url = f"{mirror.rstrip('/')}/{package.path}"
+    if not url.startswith("file:"):
+        return downloads.download(Archive(url, package.sha256), into, _WAY_ON)
+    file = Path(unquote(urlsplit(url).path))
+    if not file.is_file() or sha256_of(file) != package.sha256:
+        raise MxforgeError(f"{file} is missing, or has another SHA-256. {_WAY_ON}")
+    return file
 
 
 def unpack(package: Path, into: Path, place: Callable[[str], str | None]) -> None:
@@ -53,42 +75,16 @@ def unpack(package: Path, into: Path, place: Callable[[str], str | None]) -> Non
             raise MxforgeError(f"{package} is damaged ({error}). Run this again.") from None
 
 
-def _private_apt(state: Path, mirror: str, suite: str) -> list[str]:
-    """Return an apt-get command with lists of its own. The system's proxy settings still apply."""
-    write_if_changed(
-        state / "sources/debian.sources",
-        f"Types: deb deb-src\nURIs: {mirror}\nSuites: {suite}\nComponents: main non-free\n"
-        f"Architectures: amd64\nSigned-By: {_KEYRING}\nTargets: Packages Sources\n",
-    )
-    write_if_changed(
-        state / "no-hooks.conf", "".join(f"#clear APT::Update::{hook};\n" for hook in _SYSTEM_HOOKS)
-    )
-    settings = {
-        "Dir::Etc::SourceList": "/dev/null",
-        "Dir::Etc::SourceParts": state / "sources",
-        "Dir::State::Lists": state / "lists",
-        "Dir::State::Status": "/dev/null",
-        "Dir::Cache": state,
-        "Acquire::Retries": 3,
-    }
-    options = [f"--option={name}={value}" for name, value in settings.items()]
-    return ["apt-get", "--quiet", f"--config-file={state / 'no-hooks.conf'}", *options]
+def _apts_sources() -> list[list[str]]:
+    """Return the suite and the address of each source that has the component `main`."""
+    if not shutil.which("apt-get"):
+        return []
+    command = ("apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)")
+    listing = process.output_of([*command, "Component: main"])
+    return [line.split(maxsplit=1) for line in listing.splitlines()]
 
 
-def find_mirror(named: str | None) -> str:
-    """Return the address to download from, if this machine can download at all."""
-    if not shutil.which("apt-get") or not _KEYRING.is_file():
-        raise MxforgeError(
-            f"Debian's packages need apt-get and {_KEYRING}, "
-            "which the package debian-archive-keyring has on Debian and Ubuntu."
-        )
-    if named:
-        return named
-    listing = process.output_of(
-        ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"]
-    )
-    rows = [line.split() for line in listing.splitlines()]
-    for _, address in sorted(rows, key=lambda row: row[0] != SUITE):
-        if address.rstrip("/").endswith("/debian"):
-            return address
-    raise MxforgeError("apt's sources name no mirror of Debian. Set MXFORGE_DEBIAN_MIRROR to one.")
+def _debians_own_mirrors() -> list[str]:
+    if not DISTRIBUTION_TEMPLATE.is_file():
+        return []
+    return re.findall(r"^BaseURI: *(\S+)", DISTRIBUTION_TEMPLATE.read_text("utf-8"), re.MULTILINE)

@@ -17,11 +17,14 @@ ATTEMPTS = 5
 FIRST_PAUSE_SECONDS = 1.0
 _TIMEOUT_SECONDS = 60
 _WORTH_A_RETRY = (408, 416, 429, 500, 502, 503, 504)
-_WAYS_ON = "Run this again, or get the file another way and set MXNET_SOURCE to it."
 
 
 class NotDownloaded(Exception):
     """A dry run needs something that is not in the cache. The text names it."""
+
+
+class _TooLarge(Exception):
+    """The server sends more than any of our downloads has."""
 
 
 def cached(
@@ -40,8 +43,11 @@ def cached(
     )
 
 
-def download(archive: Archive, into: Path) -> None:
-    """Put the archive in the folder `into`, going on from whatever an earlier run received."""
+def download(archive: Archive, into: Path, way_on: str) -> Path:
+    """Put the archive in the folder `into`, going on from whatever an earlier run received.
+
+    `way_on` is the advice that an error gives.
+    """
     # Not at the top: they take longer to import than a build with nothing to do takes to run.
     import requests
     import tenacity
@@ -51,7 +57,13 @@ def download(archive: Archive, into: Path) -> None:
             return error.response.status_code in _WORTH_A_RETRY
         return isinstance(error, requests.RequestException)
 
-    note(f"Downloading {archive.url}")
+    name = archive.url.rpartition("/")[2]
+
+    def failure(reason: str) -> MxforgeError:
+        text = f"cannot download {name}. {way_on}\n  Address: {archive.url}\n  Reason: {reason}"
+        return MxforgeError(without_secrets(text))
+
+    note(without_secrets(f"Downloading {archive.url}"))
     partial = into.with_name(f"{archive.sha256}.partial")
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception(may_pass),
@@ -62,16 +74,19 @@ def download(archive: Archive, into: Path) -> None:
     )
     try:
         retrying(_receive, archive.url, partial)
-    except requests.RequestException as error:
-        reason = without_secrets(str(error))
-        raise MxforgeError(f"cannot download {archive.url}: {reason}. {_WAYS_ON}") from None
+    except (requests.RequestException, _TooLarge) as error:
+        raise failure(_first_cause(error)) from None
     if (received := sha256_of(partial)) != archive.sha256:
         partial.unlink()
-        raise MxforgeError(
-            f"the download of {archive.url} has the SHA-256 {received}, not {archive.sha256}: "
-            f"it was cut off or is another file. {_WAYS_ON}"
-        )
-    partial.rename(into / archive.url.rpartition("/")[2])
+        raise failure(f"it has the SHA-256 {received}, not {archive.sha256}")
+    return partial.rename(into / name)
+
+
+def _first_cause(error: BaseException) -> str:
+    """requests wraps the system's few words in several layers of its own."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return str(error)
 
 
 def _receive(url: str, partial: Path) -> None:
@@ -101,6 +116,4 @@ def _receive(url: str, partial: Path) -> None:
                     note(f"Received {shown(have)} of {shown(total)}")
                 if have > MAX_DOWNLOAD_BYTES:
                     partial.unlink()
-                    raise MxforgeError(
-                        f"{url} is over the limit of {MAX_DOWNLOAD_BYTES:,} bytes. {_WAYS_ON}"
-                    )
+                    raise _TooLarge(f"it is over the limit of {MAX_DOWNLOAD_BYTES:,} bytes")

@@ -52,7 +52,7 @@ class Records:
         report = self._folder / "bug-report.txt"
         if len(self._report) > 1:
             write_if_changed(report, without_secrets("\n\n".join(self._report)))
-            note(f"For a bug report, send {report}: it has the commands, output and versions.")
+            note(f"The failing commands, their output and the versions are in {report}")
         elif self.spans:
             report.unlink(missing_ok=True)
 

@@ -12,9 +12,33 @@ from mxforge.support.files import cached_folder
 from mxforge.support.paths import cache_root
 
 VERSION = "11.8"
+_NVIDIA, _BUILD = "pool/non-free/n/nvidia-cuda-toolkit", "11.8.89~11.8.0-5~deb12u1_amd64"
+# From the signed index of Debian 12, the last release with CUDA 11.
 PACKAGES = (
-    *("nvidia-cuda-toolkit", "nvidia-cuda-dev", "libnvvm4"),
-    *("libcub-dev", "libthrust-dev", "libcu++-dev"),
+    debian.Package(
+        "pool/main/c/cub/libcub-dev_1.17.2-2_all.deb",
+        "4a45bb1201d1cb96606574a3175d7bbed8a18f502e5ec679a0684835b74239a0",
+    ),
+    debian.Package(
+        "pool/main/libt/libthrust/libthrust-dev_1.17.2-2_all.deb",
+        "6dfec6791b9e7de6fa556555c9295ccab79efbf02793f78330c818cd84c260ff",
+    ),
+    debian.Package(
+        "pool/main/libc/libcudacxx/libcu++-dev_1.8.1-2_all.deb",
+        "76b27664a8b8c67b660c23056fe838080a8c6bf8725154805676f12d672b31c0",
+    ),
+    debian.Package(
+        f"{_NVIDIA}/libnvvm4_{_BUILD}.deb",
+        "32147ac62a9c113ba4336949d03be31db3dd84a6849398383d88b12cf69b2187",
+    ),
+    debian.Package(
+        f"{_NVIDIA}/nvidia-cuda-toolkit_{_BUILD}.deb",
+        "d1156026e704fe0368b6295db06224ed00a727966fb13454f34e3f3102db0457",
+    ),
+    debian.Package(
+        f"{_NVIDIA}/nvidia-cuda-dev_{_BUILD}.deb",
+        "dc63bf2fb94aaaf903e9bad0c35f631266077d016b34329ec7af456bd7fed5ec",
+    ),
 )
 # Debian's folder, the files to take from it and their new folder. The 3 GB of static libraries
 # stay behind, and conda's cudatoolkit supplies the shared ones.
@@ -72,8 +96,12 @@ def _assemble(into: Path, mirror: str | None) -> None:
         f"NVIDIA's CUDA Toolkit, whose text will be in {folder() / 'licenses'}. "
         "MXFORGE_GET_CUDA=false forbids this."
     )
-    with tempfile.TemporaryDirectory(dir=into) as downloads:
-        debian.download(PACKAGES, Path(downloads), mirror=mirror)
-        for package in Path(downloads).glob("*.deb"):
-            debian.unpack(package, into, _place)
+    address = debian.find_mirror(mirror)
+    # What a broken download has received stays beside this folder, for the next run.
+    (cache_root() / "downloads").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cache_root() / "downloads") as scratch:
+        files = [debian.download(package, address, Path(scratch)) for package in PACKAGES]
+        note(f"Unpacking nvcc {VERSION}")
+        for file in files:
+            debian.unpack(file, into, _place)
     (into / "bin/nvcc.profile").write_text(_PROFILE)

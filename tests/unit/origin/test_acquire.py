@@ -2,11 +2,13 @@
 
 import hashlib
 import io
+import shutil
 import socket
 import tarfile
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -15,8 +17,8 @@ from mxforge.config import Choice, resolve
 from mxforge.config.releases import Archive
 from mxforge.config.settings import resolve_settings
 from mxforge.fetch import archives, downloads
-from mxforge.origin.source import acquire
-from mxforge.origin.source.preflight import preflight
+from mxforge.origin.source import acquire, survey
+from mxforge.origin.source.preflight import check_source, preflight
 from mxforge.support.errors import MxforgeError
 
 
@@ -92,7 +94,7 @@ def test_the_release_is_downloaded_once_and_keeps_its_links(server):
 )
 def test_a_failed_download_leaves_nothing_behind(server, status, body, message):
     server.status, server.body = status, body
-    with pytest.raises(MxforgeError, match=f"{message}.*MXNET_SOURCE"):
+    with pytest.raises(MxforgeError, match=f"MXNET_SOURCE.*\n.*\n  Reason: .*{message}"):
         acquire.release_tree(server.archive)
     server.status, server.body = 200, RELEASE
     assert acquire.release_tree(server.archive).name == "top"
@@ -130,6 +132,19 @@ def test_a_proxy_in_small_letters_is_used(server, monkeypatch):
     assert server.seen == [(address, 0)]
 
 
+def test_an_unreachable_archive_gets_the_way_on_first_and_a_short_reason():
+    with socket.socket() as unused, pytest.raises(MxforgeError) as caught:
+        unused.bind(("127.0.0.1", 0))
+        place = f"127.0.0.1:{unused.getsockname()[1]}/release.tar.gz"
+        acquire.release_tree(Archive(f"http://me:sesame@{place}", "0" * 64))
+    assert str(caught.value).splitlines() == [
+        "cannot download release.tar.gz. Run this again, or get the file another way and set "
+        "MXNET_SOURCE to it.",
+        f"  Address: http://***@{place}",
+        "  Reason: [Errno 111] Connection refused",
+    ]
+
+
 def test_a_dry_run_downloads_nothing(server):
     with pytest.raises(downloads.NotDownloaded):
         acquire.release_tree(server.archive, dry_run=True)
@@ -149,14 +164,48 @@ def test_a_damaged_cache_is_named(server, tmp_path):
         acquire.release_tree(server.archive)
 
 
+def building(archive, folder, device="cpu", **arguments):
+    """Return the options and settings of a build whose release is `archive`."""
+    values = {"device": device, "use_opencv": "false"}
+    config = resolve(Choice(key, value, "in a test") for key, value in values.items())
+    config = replace(config, release=msgspec.structs.replace(config.release, archive=archive))
+    return config, resolve_settings(config, arguments, {}, folder)
+
+
 def test_the_machine_is_checked_before_any_download(server, tmp_path):
-    config = resolve([Choice("use_opencv", "false", "in a test")])
-    config = replace(
-        config, release=msgspec.structs.replace(config.release, archive=server.archive)
-    )
-    settings = resolve_settings(config, {"prefix": "empty"}, {}, tmp_path)
     with pytest.raises(MxforgeError, match="OpenBLAS is missing"):
-        preflight(config, settings, {})
+        preflight(*building(server.archive, tmp_path, prefix="empty"), {})
+    assert server.requests == 0
+
+
+@pytest.mark.parametrize(("status", "message"), [(404, "MXNET_SOURCE"), (200, "not an MXNet")])
+def test_the_archive_is_tried_before_nvcc(server, tmp_path, monkeypatch, status, message):
+    monkeypatch.setattr(survey, "needed_libraries", lambda config: [])
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2**40))
+    server.status = status
+    mirror = server.archive.url.replace("release.tar.gz", "debian")
+    with pytest.raises(MxforgeError, match=message):
+        preflight(*building(server.archive, tmp_path, "cuda11", debian_mirror=mirror), {})
+    assert server.seen == [("/release.tar.gz", 0)]
+
+
+def test_the_source_can_be_checked_with_no_compiler(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2**40))
+    with pytest.raises(MxforgeError, match=r"^the release in .* is not an MXNet source tree"):
+        check_source(*building(server.archive, tmp_path), tmp_path)
+    with pytest.raises(MxforgeError, match=r"\(source=\) is not an MXNet source tree"):
+        check_source(*building(server.archive, tmp_path, source=__file__ + "/.."), tmp_path)
+    assert server.requests == 1
+
+
+def test_the_disk_check_counts_packaging_and_comes_before_the_download(
+    server, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=6 * 2**30))
+    chosen = building(server.archive, tmp_path, "cuda11", cuda_home="cuda")
+    with pytest.raises(MxforgeError, match=r"6 GiB free.* about 9\.\d+ GiB.*CONDA_BLD_PATH"):
+        check_source(*chosen, tmp_path)
     assert server.requests == 0
 
 

@@ -90,7 +90,7 @@ def test_an_nvcc_on_path_is_not_picked_up(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("variables", "obstacle"),
-    [({"MXFORGE_GET_CUDA": "no"}, "MXFORGE_GET_CUDA forbids"), ({}, "need apt-get")],
+    [({"MXFORGE_GET_CUDA": "no"}, "MXFORGE_GET_CUDA forbids"), ({}, "need dpkg-deb")],
 )
 def test_where_nvcc_cannot_be_got_one_message_gives_the_ways_on(
     tmp_path, monkeypatch, variables, obstacle

@@ -3,9 +3,21 @@
 from functools import partial
 from pathlib import Path
 
+from mxforge.config import BuildConfig, Settings
 from mxforge.config.releases import Archive
 from mxforge.fetch import archives, downloads
 from mxforge.support.files import sha256_of
+
+_WAY_ON = "Run this again, or get the file another way and set MXNET_SOURCE to it."
+
+
+def source_tree(config: BuildConfig, settings: Settings) -> tuple[Path, str]:
+    """Return the root of the tree to build, and what messages should call it."""
+    if settings.source:
+        return local_tree(settings.source), f"{settings.source} ({settings.where['source']})"
+    assert config.release.archive
+    root = release_tree(config.release.archive, settings.dry_run)
+    return root, f"the release in {root}"
 
 
 def local_tree(source: Path) -> Path:
@@ -14,8 +26,10 @@ def local_tree(source: Path) -> Path:
 
 
 def release_tree(archive: Archive, dry_run: bool = False) -> Path:
-    name, fetch = _cache_name(archive.sha256), partial(downloads.download, archive)
-    file = downloads.cached(archive.url, name, archive.sha256, fetch, dry_run)
+    fetch = partial(downloads.download, archive, way_on=_WAY_ON)
+    file = downloads.cached(
+        archive.url, _cache_name(archive.sha256), archive.sha256, fetch, dry_run
+    )
     return _unpacked(file, archive.sha256)
 
 

@@ -49,7 +49,10 @@ class Machine:
 def survey(
     config: BuildConfig, settings: Settings, environment: Mapping[str, str], findings: Findings
 ) -> Machine | None:
-    """Find everything, adding to `findings` what is missing or unfit."""
+    """Find everything, adding to `findings` what is missing or unfit.
+
+    A toolkit that only awaits its download is no finding. The result then has none.
+    """
     toolchain = toolkit = None
     with findings.noting():
         toolchain = find_toolchain(config, settings, environment)
@@ -64,7 +67,7 @@ def survey(
         ]
     if config.use_cuda:
         with findings.noting():
-            toolkit = _find_toolkit(config, settings, environment, may_download=not findings)
+            toolkit = _find_toolkit(config, settings, environment)
     dependencies = _locate_all(config, settings, toolkit.home if toolkit else None, findings)
     if not toolchain:
         return None
@@ -77,17 +80,14 @@ def survey(
 
 
 def _find_toolkit(
-    config: BuildConfig, settings: Settings, environment: Mapping[str, str], may_download: bool
+    config: BuildConfig, settings: Settings, environment: Mapping[str, str]
 ) -> nvcc.Nvcc | None:
-    if not (home := nvcc.installed_home(settings, environment)):
-        nvcc.check_obtainable(config, settings)
-        if not debian_toolkit.folder().is_dir():
-            # The download is long, so it waits until nothing else is in the way.
-            _locate_all(config, settings, None, missing := Findings())
-            if missing or not may_download:
-                return None
-        home = debian_toolkit.debian_toolkit(settings.debian_mirror, settings.dry_run), "the cache"
-    return nvcc.examine(config, *home, environment)
+    if installed := nvcc.installed_home(settings, environment):
+        return nvcc.examine(config, *installed, environment)
+    nvcc.check_obtainable(config, settings)
+    if debian_toolkit.folder().is_dir():
+        return nvcc.examine(config, debian_toolkit.folder(), "the cache", environment)
+    return None
 
 
 def _locate_all(

@@ -38,16 +38,20 @@ DMLC_IO_SOURCES = tuple(
 )
 _INTGEMM_OPERATORS = Path("src/operator/contrib/intgemm")
 _HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
+_UNREAD_SUFFIXES = (".c", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CU")
 
 
 @dataclass(frozen=True)
 class Sources:
-    """Sorted paths, relative to the tree's root."""
+    """A tree's files, as sorted paths relative to `root`."""
 
+    root: Path
     mxnet: tuple[Path, ...]
     cuda: tuple[Path, ...]
     nnvm: tuple[Path, ...]
     dmlc: tuple[Path, ...]
+    skipped: tuple[Path, ...]
+    """What a fork may expect to be compiled, though upstream's build would not read it either."""
 
 
 def discover(root: Path) -> Sources:
@@ -55,10 +59,15 @@ def discover(root: Path) -> Sources:
     nnvm = [path for folder in NNVM_FOLDERS for path in _files(root, folder)]
     dmlc = [path for path in _files(root, _DMLC) if path.parent == _DMLC]
     return Sources(
+        root=root,
         mxnet=tuple(path for path in own if path.suffix == ".cc"),
         cuda=tuple(path for path in own if path.suffix == ".cu"),
         nnvm=tuple(path for path in nnvm if path.suffix == ".cc"),
         dmlc=(*(path for path in dmlc if path.suffix == ".cc"), *DMLC_IO_SOURCES),
+        skipped=(
+            *(path for path in (*own, *nnvm, *dmlc) if path.suffix in _UNREAD_SUFFIXES),
+            *_linked_folders(root, Path("src")),
+        ),
     )
 
 
@@ -83,3 +92,8 @@ def licenses(root: Path) -> tuple[Path, ...]:
 def _files(root: Path, folder: Path) -> list[Path]:
     # Hidden files stay out: they are editors' locks, or the ._x.cc that macOS puts in archives.
     return [folder / name for name in files_under(root / folder)]
+
+
+def _linked_folders(root: Path, folder: Path) -> list[Path]:
+    links = (path for path in (root / folder).rglob("*") if path.is_symlink() and path.is_dir())
+    return sorted(link.relative_to(root) for link in links)
