@@ -17,6 +17,7 @@ from mxforge.support.paths import cache_root, project_root
 from support.apache import apache_package
 from support.commands import run
 from support.environments import shared_environment
+from support.library import mended_library
 from support.tour import EXTRAS, TOUR, unpatched
 
 NO_VARIABLES = {
@@ -109,9 +110,8 @@ def prefix_with(staged, tmp_path_factory):
             prefix.site_packages,
         )
         shutil.copytree(staged(version), prefix.site_packages, dirs_exist_ok=True)
-        wheel = library_from or apache_package()
-        link_each(wheel.glob("*.so*"), prefix.path / "lib")
-        link_each(wheel.glob("include/*"), prefix.path / "include")
+        link_each((library_from or mended_library().parent).glob("*.so*"), prefix.path / "lib")
+        link_each((library_from or apache_package()).glob("include/*"), prefix.path / "include")
         return prefix
 
     return create

@@ -12,6 +12,7 @@ from mxforge.support.files import write_if_changed
 from mxforge.support.paths import project_root
 from support.apache import apache_package
 from support.commands import run
+from support.library import mended_library
 
 WARNINGS = ("-Wall", "-Wextra", "-Werror")
 
@@ -45,11 +46,13 @@ def include_flags(generated=None):
     ]
 
 
-def link_flags():
+def link_flags(unmended=False):
+    """Link the library of our packages or, if `unmended`, the one in Apache's wheel."""
+    folder = apache_package() if unmended else mended_library().parent
     # The wheel expects libgomp and libquadmath of the system; the tool environment has both.
-    folders = f"{apache_package()}:{Path(sys.prefix, 'lib')}"
+    folders = f"{folder}:{Path(sys.prefix, 'lib')}"
     search = f"-Wl,-rpath,{folders},-rpath-link,{folders},--disable-new-dtags"
-    return [f"-L{apache_package()}", "-lmxnet", search, "-pthread"]
+    return [f"-L{folder}", "-lmxnet", search, "-pthread"]
 
 
 def compile_program(sources, output, *flags, compiler="g++"):

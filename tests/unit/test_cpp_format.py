@@ -3,7 +3,7 @@
 from mxforge.support.paths import project_root
 from support.commands import run
 
-FOLDERS = ("benchmarks", "cpp-package", "recipe", "site_scons", "tests", "tools")
+FOLDERS = ("benchmarks", "cpp-package", "mends", "recipe", "site_scons", "tests", "tools")
 SUFFIXES = {".c", ".cc", ".cpp", ".cu", ".h", ".hpp"}
 CLANG_FORMAT = ("clang-format", "--style=file:cpp-package/.clang-format")
 

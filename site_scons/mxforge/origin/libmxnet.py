@@ -23,6 +23,8 @@ class Libmxnet:
     """The macros with which the library was compiled, as far as its headers read them."""
     python_package: Path
     licenses: tuple[Path, ...]
+    companions: tuple[Path, ...] = ()
+    """Targets that the library loads from its own folder."""
     programs: tuple[Path, ...] = ()
     """Targets that belong in bin/."""
     import_library: Path | None = None

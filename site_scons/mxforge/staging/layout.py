@@ -25,6 +25,7 @@ def native_packages(
     packages = {
         "libmxnet": {
             platform.library: libmxnet.library,
+            **{f"lib/{library.name}": library for library in libmxnet.companions},
             **{f"bin/{program.name}": program for program in libmxnet.programs},
             **_within("share/licenses/libmxnet", license_files(libmxnet)),
         },

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from mxforge.binary.elf import read_linkage
 from mxforge.binary.exports import hide_foreign_symbols, remove_signal_handler
+from mxforge.binary.initializers import append_initializer
 from mxforge.config import BuildConfig, Settings
 from mxforge.config.releases import Release
 from mxforge.origin.features import header_definitions
 from mxforge.origin.libmxnet import Libmxnet
+from mxforge.origin.prebuilt import mends
 from mxforge.support import process
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import files_under, replacing
@@ -39,8 +41,10 @@ def find_blas(config: BuildConfig, settings: Settings) -> Path:
 def describe(config: BuildConfig, settings: Settings, package: Path, blas: Path) -> Libmxnet:
     """Describe the library that `relink` will make of the wheel's `package` folder."""
     library_dirs = [blas.parent, *([settings.prefix / "lib"] if settings.prefix else [])]
+    library = settings.build_dir / config.platform.library
     return Libmxnet(
-        library=settings.build_dir / config.platform.library,
+        library=library,
+        companions=(library.with_name(mends.LIBRARY),),
         checked=settings.build_dir / "features.json",
         library_dirs=tuple(dict.fromkeys(library_dirs)),
         headers=files_under(package / "include"),
@@ -56,10 +60,11 @@ def describe(config: BuildConfig, settings: Settings, package: Path, blas: Path)
 def relink(
     original: Path, release: Release, libmxnet: Libmxnet, blas: Path, relocatable: bool
 ) -> None:
-    """Copy the wheel's library, so that it loads `blas` and looks beside itself first."""
+    """Copy the wheel's library, so that it loads `blas` and our mends, from beside itself first."""
     search_path = ["$ORIGIN", *(() if relocatable else map(str, libmxnet.library_dirs))]
     edits = [
         *(["--remove-needed", name] for name in release.unneeded),
+        ["--add-needed", mends.LIBRARY],
         # The CUDA wheel has none, and programs would record the path they were linked with.
         ["--set-soname", libmxnet.library.name],
         ["--force-rpath", "--set-rpath", ":".join(search_path)],
@@ -71,6 +76,7 @@ def relink(
         scratch.chmod(0o755)
         hide_foreign_symbols(scratch)
         remove_signal_handler(scratch)
+        append_initializer(scratch, mends.ENTRY_POINT)
         # One edit a call: patchelf has corrupted files when asked for several at once.
         for edit in edits:
             process.output_of(["patchelf", *edit, scratch])
