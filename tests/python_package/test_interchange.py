@@ -2,7 +2,7 @@
 
 import pytest
 
-FILES = ["check_numpy.py", "check_dtype.py", "check_records.py"]
+FILES = ["check_numpy.py", "check_dlpack.py", "check_dtype.py", "check_records.py"]
 
 
 @pytest.mark.parametrize("file", FILES)

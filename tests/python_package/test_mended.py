@@ -2,6 +2,8 @@
 
 import pytest
 
+FILES = ["check_saving.py", "check_models.py", "check_workers.py"]
+
 PROGRAM = """
 import mxnet as mx, numpy
 
@@ -40,6 +42,17 @@ def test_calls_that_fail_on_the_wheel(newest):
         "[4.0, 2.0] [-2.0, -0.5]",
         "True " * 6,
     ]
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_with_todays_python(file, todays_tools):
+    todays_tools.check(file)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", FILES)
+def test_with_the_oldest_python(file, older_tools):
+    older_tools.check(file)
 
 
 @pytest.mark.slow

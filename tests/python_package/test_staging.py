@@ -8,7 +8,7 @@ from importlib.metadata import distributions
 import pytest
 
 from mxforge.fetch.patches import patch_files
-from mxforge.staging.python_package import stage_python_package
+from mxforge.staging.python_package import own_modules, stage_python_package
 from support.apache import apache_package
 from support.trees import contents, write
 
@@ -40,11 +40,10 @@ def test_a_tree_with_the_wheels_code_gives_the_same_bytes(staged, tmp_path):
     write(tree, dict.fromkeys([*leftovers, "io/__pycache__/io.pyc"], ""))
     shutil.copytree(apache_package() / "tools", tmp_path / "tools")
     before, expected = contents(tree), contents(staged("1.9.1"))
-    stubs = {
-        name.removeprefix("mxnet/"): data.decode()
-        for name, data in expected.items()
-        if name.endswith(".pyi")
-    }
-    stage_python_package(tree, patch_files("1.9.1"), "1.9.1", tmp_path / "out", stubs)
+    additions = {name: path.read_text() for name, path in own_modules(tree).items()}
+    for name, data in expected.items():
+        if name.endswith(".pyi"):
+            additions[name.removeprefix("mxnet/")] = data.decode()
+    stage_python_package(tree, patch_files("1.9.1"), "1.9.1", tmp_path / "out", additions)
     assert contents(tmp_path / "out") == expected
     assert contents(tree) == before

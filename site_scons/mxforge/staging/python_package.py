@@ -22,6 +22,8 @@ _LEFT_OUT_NAMES = (
     # These stubs run, and return (0,) for an operator that the library lacks.
     "gen_*.py",
 )
+# Our own tools/im2rec.py builds on it.
+_APACHE_IM2REC = "tools/_apache_im2rec.py"
 
 
 def stage_python_package(
@@ -41,7 +43,7 @@ def stage_python_package(
         _copy_package(package, scratch / "mxnet")
         apply(patches, scratch, package)
         if script := find_im2rec(package):
-            write_if_changed(scratch / "mxnet/tools/im2rec.py", plain_text(script.read_bytes()))
+            write_if_changed(scratch / "mxnet" / _APACHE_IM2REC, plain_text(script.read_bytes()))
         for name, text in (additions or {}).items():
             write_if_changed(scratch / "mxnet" / name, text)
         write_dist_info(scratch, version, "py3-none-any", {"INSTALLER": b"conda\n"})

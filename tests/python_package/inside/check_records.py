@@ -67,6 +67,48 @@ def check_a_reader_can_still_be_copied(stem):
         assert other.read_idx(7) == record(7)
 
 
+COPIES = [copy.copy, copy.deepcopy, lambda file: pickle.loads(pickle.dumps(file))]
+
+
+@pytest.mark.parametrize("duplicate", COPIES)
+def check_copying_a_reader_leaves_its_position(duplicate, tmp_path):
+    writer = mx.recordio.MXRecordIO(tmp_path / "two.rec", "w")
+    writer.write(b"one")
+    writer.write(b"two")
+    writer.close()
+    reader = mx.recordio.MXRecordIO(tmp_path / "two.rec", "r")
+    assert [reader.read(), duplicate(reader).read(), reader.read()] == [b"one", b"one", b"two"]
+
+
+@pytest.mark.parametrize("duplicate", COPIES)
+def check_copying_a_writer_leaves_its_file(duplicate, tmp_path):
+    writer = indexed(tmp_path / "set", "w")
+    writer.write_idx(0, b"before")
+    other = duplicate(writer)
+    with pytest.raises(RuntimeError, match="closed"):
+        other.write_idx(2, b"from the copy")
+    del other
+    writer.write_idx(1, b"after")
+    writer.close()
+    reader = indexed(tmp_path / "set", "r")
+    assert list(map(reader.read_idx, reader.keys)) == [b"before", b"after"]
+
+
+@pytest.mark.parametrize(
+    "label", [2**24 + 1, -(2.0**24) - 1, np.int64(2**24 + 1), [0.5, 2**24 + 1]]
+)
+def check_a_label_that_a_record_cannot_hold_warns(label):
+    with pytest.warns(UserWarning, match="16777217 is stored as -?16777216"):
+        mx.recordio.pack((0, label, 0, 0), b"")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("label", [2**24, 2**24 + 2, 0.1, np.inf, np.nan, [1, 0.3], np.eye(2)])
+def check_other_labels_do_not_warn(label):
+    header, _ = mx.recordio.unpack(mx.recordio.pack((0, label, 0, 0), b""))
+    np.testing.assert_array_equal(np.ravel(header.label), np.float32(label).ravel())
+
+
 def check_pictures_keep_their_labels(tmp_path):
     writer = indexed(tmp_path / "pictures", "w")
     for number in range(1000):

@@ -101,4 +101,5 @@ def test_im2rec_comes_from_a_wheel_or_a_source_tree_without_its_neighbours(folde
     files = {f"{folder}/im2rec.py": "pack\r\n", f"{folder}/launch.py": ""}
     tree = write(tmp_path / "tree", {"python/mxnet/__init__.py": "", **files})
     stage_python_package(tree / "python/mxnet", [], "1.9.1", tmp_path / "out")
-    assert contents(tmp_path / "out/mxnet") == {"__init__.py": b"", "tools/im2rec.py": b"pack\n"}
+    expected = {"__init__.py": b"", "tools/_apache_im2rec.py": b"pack\n"}
+    assert contents(tmp_path / "out/mxnet") == expected
