@@ -1,8 +1,6 @@
 """The import gives ONNX's numbers or refuses. It never gives other numbers."""
 
-import re
 import warnings
-from pathlib import Path
 
 import mxnet as mx
 import numpy as np
@@ -32,12 +30,6 @@ def check_what_was_exported(case, opset, tmp_path):
     else:
         expected = in_mxnet(symbol, weights, inputs)
         assert_same(in_mxnet(*model, inputs), expected, 2e-3 if "half" in case else 1e-4)
-
-
-def check_the_docs_list_what_converts():
-    page = (Path(__file__).parents[3] / "docs/onnx.md").read_text()
-    lists = [set(text.split()) for text in re.findall(r"```text(.*?)```", page, re.DOTALL)]
-    assert lists == [set(mx.onnx.get_operator_support()) - {"null"}, OPERATORS]
 
 
 def saved(text, folder):

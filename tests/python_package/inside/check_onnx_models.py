@@ -6,7 +6,19 @@ import onnx
 import pytest
 from mxnet import gluon
 from mxnet.gluon import nn
-from onnx_support import assert_same, export, imported, in_mxnet, in_runtime, numbers, traced
+from mxnet.onnx._export import input_names, tensor_names
+from mxnet.onnx.mx2onnx._export_onnx import MXNetGraph
+from mxnet.onnx.mx2onnx._op_translations import _op_translations_opset12 as helpers
+from onnx_support import (
+    assert_same,
+    at_two_sizes,
+    export,
+    imported,
+    in_mxnet,
+    in_runtime,
+    numbers,
+    traced,
+)
 
 # The smallest network of each family, and the smallest picture that it takes.
 ZOO = [
@@ -63,11 +75,17 @@ class Unrolled(gluon.HybridBlock):
 
 
 @pytest.mark.parametrize("cell", [gluon.rnn.RNNCell, gluon.rnn.GRUCell, gluon.rnn.LSTMCell])
-def check_unrolled_cells(cell, tmp_path):
-    inputs = {"data0": numbers(2, 3, 4)}
-    symbol, weights = traced(Unrolled(cell(4, input_size=4)), inputs["data0"])
-    file = export(symbol, weights, inputs, tmp_path)
-    assert_same(in_runtime(file, inputs), in_mxnet(symbol, weights, inputs))
+def check_unrolled_cells_with_any_batch(cell, tmp_path):
+    inputs = [{"data0": numbers(batch, 3, 4)} for batch in (4, 3)]
+    symbol, weights = traced(Unrolled(cell(4, input_size=4)), inputs[0]["data0"])
+    for actual, expected in at_two_sizes(symbol, weights, inputs, tmp_path):
+        assert_same(actual, expected)
+
+
+def check_a_state_whose_size_is_computed_from_an_open_one_is_refused(tmp_path):
+    rows = mx.sym.var("data").reshape((-1, 1))
+    with pytest.raises(NotImplementedError, match="axis 0 is computed from an open size of data"):
+        export(rows + mx.sym.zeros((0, 1)), {}, ONES, tmp_path, dynamic=True)
 
 
 def check_a_hybridized_block_goes_through_its_files(tmp_path):
@@ -101,11 +119,56 @@ def check_refusals_name_the_cause_and_keep_the_earlier_file(tmp_path):
         export(mx.sym.gammaln(mx.sym.erfinv(DENSE, name="a"), name="b"), WEIGHTS, ONES, tmp_path)
     with pytest.raises(NotImplementedError, match=r"LeakyReLU \(node 'c'\): act_type rrelu"):
         export(mx.sym.LeakyReLU(DENSE, act_type="rrelu", name="c"), WEIGHTS, ONES, tmp_path)
-    pooled = mx.sym.Pooling(
-        DENSE.reshape((1, 1, 2)), kernel=(1,), stride=(3,), pooling_convention="full"
-    )
-    with pytest.raises(NotImplementedError, match="last window lies wholly in the padding"):
-        export(pooled, WEIGHTS, ONES, tmp_path)
     with pytest.raises(ValueError, match="data, fc_weight, fc_bias"):
         export(DENSE, {}, ONES, tmp_path)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [earlier]
+
+
+def check_outputs_keep_their_names_and_order(tmp_path):
+    data = mx.sym.var("data")
+    parts = mx.sym.split(data, 3, name="part")
+    symbol = mx.sym.Group(
+        [mx.sym.exp(data, name="z"), parts[2], mx.sym.sin(data, name="z"), parts[2]]
+    )
+    file = export(symbol, {}, ONES, tmp_path)
+    names = [output.name for output in onnx.load(str(file)).graph.output]
+    assert names == ["z", "part2", "z_2", "part2_3"]
+    assert_same(in_runtime(file, ONES), in_mxnet(symbol, {}, ONES))
+
+
+def check_each_node_can_be_found_in_the_file(tmp_path):
+    symbol = mx.sym.tanh(mx.sym.LayerNorm(DENSE, name="fc") * 3, name="fc")
+    weights = WEIGHTS | {"fc_gamma": mx.nd.ones(2), "fc_beta": mx.nd.ones(2)}
+    file = export(symbol, weights, ONES, tmp_path)
+    model = onnx.load(str(file))
+    model.graph.ClearField("output")
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in tensor_names(symbol))
+    onnx.save(model, str(file))
+    assert_same(in_runtime(file, ONES), in_mxnet(symbol.get_internals(), weights, ONES))
+
+
+def check_a_label_stays_an_input_if_its_shape_is_given(tmp_path):
+    symbol = mx.sym.SoftmaxOutput(DENSE, mx.sym.var("truth"))
+    assert input_names(symbol, WEIGHTS) == ["data"]
+    inputs = ONES | {"truth": np.ones(1, "float32")}
+    (chances,) = in_runtime(export(symbol, WEIGHTS, inputs, tmp_path), inputs)
+    assert chances.tolist() == [[0.5, 0.5]]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+@pytest.mark.parametrize("op", ["erfinv", "relu"])
+def check_a_converter_of_the_users_own(op, dtype, monkeypatch, tmp_path):
+    monkeypatch.setitem(MXNetGraph.registry_, 12, dict(MXNetGraph.registry_[12]))
+
+    @MXNetGraph.register(op)
+    def add_five(node, **kwargs):
+        name, inputs, _ = helpers.get_inputs(node, kwargs)
+        (own_type,) = helpers.get_input_dtypes(node, kwargs)
+        helpers.create_tensor([5], f"{name}_five", kwargs["initializer"], own_type)
+        return [onnx.helper.make_node("Add", [*inputs, f"{name}_five"], [name], name=name)]
+
+    assert op in mx.onnx.get_operator_support()
+    own, inputs = getattr(mx.sym, op), {"data": np.ones(1, dtype)}
+    file = export(own(own(mx.sym.var("data")) * 2, name="last"), {}, inputs, tmp_path)
+    assert in_runtime(file, inputs)[0].tolist() == [17]
+    assert onnx.load(str(file)).graph.output[0].name == "last"

@@ -1,4 +1,4 @@
-"""Each converter against ONNX Runtime, in both operator sets."""
+"""Operators as people write them, against ONNX Runtime, in both operator sets."""
 
 import json
 
@@ -124,6 +124,7 @@ CASES = [
     S.transpose(t); S.transpose(t, (1, 2, 0)); S.swapaxes(t, 0, -1); S.expand_dims(m, -1)
     S.squeeze(row); S.squeeze(row, axis=0); S.concat(m, n); S.stack(m, n, axis=-1)
     S.split(t, 2, axis=2); S.split(t, 3, squeeze_axis=True); S.split_v2(t, 2, axis=-1)
+    S.split_v2(t, (1, 3), 2)
     S.slice(t, (0, 1, None), (1, None, 3), (1, 1, 2)); S.slice_axis(t, -1, 1, None)
     S.slice_axis(t, 1, 0, -1); S.slice_like(img, small); S.slice_like(img, small, axes=(-1,))
     S.Crop(img, offset=(1, 2), h_w=(3, 3)); S.Crop(img, small); S.reshape_like(t, u)
@@ -165,7 +166,20 @@ RANDOM = {
     "S.random.uniform(2, 8, shape=(9000,)) + S.zeros_like(big)": (5, 3**0.5),
     "S.random.normal(2, 3, shape=(9000,)) + S.zeros_like(big)": (2, 3),
     "S.random.uniform_like(big, 2, 8)": (5, 3**0.5),
+    "S.random.normal_like(big, 2, 3)": (2, 3),
+    "S.random.uniform(odds * 0 + 2, odds * 0 + 8, shape=4500)": (5, 3**0.5),
+    "S.random.normal(odds * 0 + 2, odds * 0 + 3, shape=(90, 50))": (2, 3),
     "S.random.multinomial(odds, shape=9000, get_prob=False)": (0.9, 0.3),
+}
+# No converter mentions the attributes of the first four. They are refused for being left unread.
+REFUSED = {
+    "S.Dropout(m, mode='always')": "mode=always",
+    "S.LayerNorm(t, output_mean_var=1)": "output_mean_var=1",
+    "C.ROIAlign(img, rois, (2, 2), 1.0, aligned=True)": "aligned=True",
+    "S.RNN(t, mode='lstm', state_size=2, num_layers=1, lstm_state_clip_min=-1)": "lstm_state_c",
+    "S.LeakyReLU(m, act_type='rrelu')": "act_type rrelu",
+    "S.RNN(t, mode='lstm', state_size=2, num_layers=1, projection_size=1)": "projection_size",
+    "S.Convolution(img, kernel=(1, 1), num_filter=1, layout='NHWC')": "layout=NHWC",
 }
 SAMPLED = {"big": np.zeros(9000, "float32"), "odds": floats([0.1, 0.9])}
 
@@ -204,14 +218,31 @@ def check_distribution(case, opset, tmp_path):
     assert (theirs.mean(), theirs.std()) == pytest.approx(RANDOM[case], rel=0.1)
 
 
-def check_an_uneven_split_needs_the_newer_set(tmp_path):
-    check_numbers("S.split_v2(t, (1, 3), 2)", 13, tmp_path)
-    with pytest.raises(NotImplementedError, match="opset_version=13"):
-        check_numbers("S.split_v2(t, (1, 3), 2)", 12, tmp_path)
-
-
-def check_every_converter_has_a_case():
-    graphs = (json.loads(model_of(case)[0].tojson()) for case in [*CASES, *LOSSES, *RANDOM])
+def check_every_random_operator_has_a_case():
+    """check_onnx_sweep.py takes all the others."""
+    graphs = (json.loads(model_of(case)[0].tojson()) for case in RANDOM)
     covered = {node["op"] for graph in graphs for node in graph["nodes"]}
-    # A graph holds these two under their other names, _copy and sum.
-    assert set(mx.onnx.get_operator_support()) - covered == {"identity", "sum_axis"}
+    supported = mx.onnx.get_operator_support()
+    assert {op for op in supported if op.startswith(("_random", "_sample"))} <= covered
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def check_what_is_refused_is_named(case, tmp_path):
+    with pytest.raises(
+        NotImplementedError, match=rf"Cannot export \S+ \(node '.+'\): {REFUSED[case]}"
+    ):
+        export(*model_of(case), tmp_path)
+
+
+def check_a_huge_box_in_another_picture_changes_nothing(tmp_path):
+    rows = np.stack([INPUTS["boxes"][0], INPUTS["boxes"][0]]) + floats(30, 0, 0, 0, 0, 0)
+    rows[1, 2] = [0, -1, 0, 0, 1e9, 1e9]
+    symbol, inputs = C.box_nms(S.var("rows"), id_index=0), {"rows": rows}
+    (actual,) = in_runtime(export(symbol, {}, inputs, tmp_path), inputs)
+    np.testing.assert_array_equal(actual, in_mxnet(symbol, {}, inputs)[0])
+    assert actual[0, :, 0].tolist() == [30, 30, -1]
+
+
+def check_a_loss_of_precision_is_announced(tmp_path):
+    with pytest.warns(UserWarning, match="computes Erf in float32"):
+        export(*model_of("S.erf(S.cast(m, 'float64'))"), tmp_path)
