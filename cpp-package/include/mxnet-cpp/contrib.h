@@ -11,6 +11,8 @@
 
 namespace mxnet {
 namespace cpp {
+
+/// Helpers.
 namespace details {
 
 /// Splits `text` at each `delimiter`.

@@ -14,12 +14,6 @@
 namespace mxnet {
 namespace cpp {
 
-/// The parts of other classes, and helpers.
-namespace details {
-template <typename Regex>
-class BasicMonitor;
-}  // namespace details
-
 /// Runs a graph forwards and backwards, and keeps its symbol and arrays alive.
 ///
 /// Neither binding nor running is thread-safe: see predictor.h for inference from several threads.
@@ -59,8 +53,7 @@ class Executor {
   std::vector<NDArray> outputs;      ///< In the order of Symbol::ListOutputs().
 
  private:
-  template <typename>
-  friend class details::BasicMonitor;
+  friend class Monitor;
 
   explicit Executor(const Symbol& symbol) : symbol_(symbol) {}
   void RefreshOutputs();
@@ -68,6 +61,7 @@ class Executor {
 
   ExecutorHandle handle_ = nullptr;
   Symbol symbol_;
+  bool is_numpy_ = false;
   std::shared_ptr<void> monitor_link_;
 };
 

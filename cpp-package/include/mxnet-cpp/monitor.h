@@ -21,11 +21,8 @@ namespace cpp {
 /// The L2 norm over the square root of the size.
 inline NDArray _default_monitor_func(const NDArray& array);
 
-namespace details {
-
-/// All of Monitor. It is a template so that only the programs that use one compile it.
-template <typename Regex>
-class BasicMonitor {
+/// Collects a statistic of node outputs, arguments and auxiliary states, between tic() and toc().
+class Monitor {
  public:
   /// Reduces an array to its statistic.
   typedef std::function<NDArray(const NDArray&)> StatFunc;
@@ -33,16 +30,19 @@ class BasicMonitor {
   typedef std::tuple<int, std::string, NDArray> Stat;
 
   /// Is active on every `every`-th step, for the arrays whose whole name matches `names`.
-  BasicMonitor(int every, Regex names = Regex(".*"), StatFunc statistic = _default_monitor_func)
-      : interval(every), pattern(names), stat_func(statistic) {
+  // A template, so that only the programs that make a Monitor pay for compiling std::regex.
+  template <typename Regex = std::regex>
+  Monitor(int every, typename std::common_type<Regex>::type names = Regex(".*"),
+          StatFunc statistic = _default_monitor_func)
+      : interval(every), pattern(names), stat_func(statistic), matches_(&Matches<Regex>) {
     if (every < 1) cpp_internal::Fail("Monitor: the interval must be positive");
   }
   /// \{
   /// Executors go on reporting to the original.
-  BasicMonitor(const BasicMonitor&) = default;
-  BasicMonitor& operator=(const BasicMonitor&) = default;
+  Monitor(const Monitor&) = default;
+  Monitor& operator=(const Monitor&) = default;
   /// \}
-  ~BasicMonitor();
+  ~Monitor();
 
   /// Watches `executor`, and with `monitor_all` the inputs of its nodes too. Either object may be
   /// destroyed first.
@@ -59,7 +59,7 @@ class BasicMonitor {
   static void executor_callback(const char* name, NDArrayHandle handle, void* monitor);
 
   int interval;                 ///< The steps from one active step to the next.
-  Regex pattern;                ///< The names to record.
+  std::regex pattern;           ///< The names to record.
   StatFunc stat_func;           ///< The statistic.
   std::vector<Executor*> exes;  ///< The executors being watched.
   int step = 0;                 ///< The calls of toc() so far.
@@ -67,20 +67,18 @@ class BasicMonitor {
   std::vector<Stat> stats;      ///< What this step has recorded.
 
  private:
+  template <typename Regex>
+  static bool Matches(const std::string& name, const Regex& regex) {
+    return std::regex_match(name, regex);
+  }
+
   void Record(const std::string& name, const NDArray& array);
   void ForgetDeletedExecutors();
 
+  bool (*matches_)(const std::string&, const std::regex&);
   // One for each of `exes`, which owns it. It points at this monitor, or is null afterwards.
   std::vector<std::weak_ptr<void>> links_;
   std::exception_ptr error_;
-};
-
-}  // namespace details
-
-/// Collects a statistic of node outputs, arguments and auxiliary states, between tic() and toc().
-class Monitor : public details::BasicMonitor<std::regex> {
- public:
-  using BasicMonitor::BasicMonitor;
 };
 
 }  // namespace cpp

@@ -14,22 +14,18 @@ inline NDArray _default_monitor_func(const NDArray& array) {
          std::sqrt(static_cast<float>(array.Size()));
 }
 
-namespace details {
-
-template <typename Regex>
-BasicMonitor<Regex>::~BasicMonitor() {
+inline Monitor::~Monitor() {
   for (const std::weak_ptr<void>& link : links_) {
-    BasicMonitor** const target = static_cast<BasicMonitor**>(link.lock().get());
+    Monitor** const target = static_cast<Monitor**>(link.lock().get());
     if (target && *target == this) *target = nullptr;
   }
 }
 
-template <typename Regex>
-void BasicMonitor<Regex>::install(Executor* executor, bool monitor_all) {
+inline void Monitor::install(Executor* executor, bool monitor_all) {
   Executor& watched = cpp_internal::Target(executor, "Monitor::install");
-  const std::shared_ptr<void> link(new BasicMonitor*(this));
+  const std::shared_ptr<void> link(new Monitor*(this));
   const ExecutorMonitorCallback callback = [](const char* name, NDArrayHandle array, void* target) {
-    executor_callback(name, array, *static_cast<BasicMonitor**>(target));
+    executor_callback(name, array, *static_cast<Monitor**>(target));
   };
   cpp_internal::Check(
       MXExecutorSetMonitorCallbackEX(watched.handle_, callback, link.get(), monitor_all),
@@ -39,16 +35,14 @@ void BasicMonitor<Regex>::install(Executor* executor, bool monitor_all) {
   links_.push_back(link);
 }
 
-template <typename Regex>
-void BasicMonitor<Regex>::tic() {
+inline void Monitor::tic() {
   if (step % interval == 0) {
     activated = true;
     stats.clear();
   }
 }
 
-template <typename Regex>
-auto BasicMonitor<Regex>::toc() -> std::vector<Stat> {
+inline std::vector<Monitor::Stat> Monitor::toc() {
   std::vector<Stat> results;
   if (activated) {
     activated = false;
@@ -66,8 +60,7 @@ auto BasicMonitor<Regex>::toc() -> std::vector<Stat> {
   return results;
 }
 
-template <typename Regex>
-void BasicMonitor<Regex>::toc_print() {
+inline void Monitor::toc_print() {
   for (const Stat& stat : toc()) {
     const std::string label =
         "Batch: " + std::to_string(std::get<0>(stat)) + ' ' + std::get<1>(stat) + ' ';
@@ -80,10 +73,9 @@ void BasicMonitor<Regex>::toc_print() {
   }
 }
 
-template <typename Regex>
-void BasicMonitor<Regex>::executor_callback(const char* name, NDArrayHandle handle, void* monitor) {
+inline void Monitor::executor_callback(const char* name, NDArrayHandle handle, void* monitor) {
   const NDArray array(handle);
-  BasicMonitor* const self = static_cast<BasicMonitor*>(monitor);
+  Monitor* const self = static_cast<Monitor*>(monitor);
   if (self == nullptr || !self->activated) return;
   try {
     self->Record(name, array);
@@ -92,13 +84,11 @@ void BasicMonitor<Regex>::executor_callback(const char* name, NDArrayHandle hand
   }
 }
 
-template <typename Regex>
-void BasicMonitor<Regex>::Record(const std::string& name, const NDArray& array) {
-  if (std::regex_match(name, pattern)) stats.push_back(Stat(step, name, stat_func(array)));
+inline void Monitor::Record(const std::string& name, const NDArray& array) {
+  if (matches_(name, pattern)) stats.push_back(Stat(step, name, stat_func(array)));
 }
 
-template <typename Regex>
-void BasicMonitor<Regex>::ForgetDeletedExecutors() {
+inline void Monitor::ForgetDeletedExecutors() {
   size_t kept = 0;
   for (size_t i = 0; i < exes.size(); ++i) {
     if (i < links_.size() && links_[i].expired()) continue;
@@ -112,7 +102,6 @@ void BasicMonitor<Regex>::ForgetDeletedExecutors() {
   }
 }
 
-}  // namespace details
 }  // namespace cpp
 }  // namespace mxnet
 

@@ -9,7 +9,13 @@ from mxforge.loader import dotted_version
 from mxforge.opgen.cpp_text import defused, doc_comment
 from mxforge.opgen.ndarray_api import ndarray_wrappers, returns_list
 from mxforge.opgen.registry import Registry
-from mxforge.opgen.symbol_api import WITHOUT_OUTPUTS, earlier_form, is_public, symbol_wrappers
+from mxforge.opgen.symbol_api import (
+    NOT_TEMPLATES,
+    WITHOUT_OUTPUTS,
+    earlier_form,
+    is_public,
+    symbol_wrappers,
+)
 from mxforge.opgen.wrapper import Wrapper
 
 _LINE_WIDTH = 100
@@ -22,6 +28,7 @@ def render_symbol_header(registry: Registry) -> str:
         registry,
         wrappers=symbol_wrappers(registry),
         without_outputs=WITHOUT_OUTPUTS,
+        not_templates=NOT_TEMPLATES,
         earlier_form=earlier_form,
     )
 

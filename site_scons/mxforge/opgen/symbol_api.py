@@ -11,6 +11,10 @@ from mxforge.opgen.wrapper import Wrapper, check_distinct_names
 # The library crashes when it is asked to give inputs to a symbol that has no output.
 WITHOUT_OUTPUTS = ("reset_arrays",)
 
+# Under `using namespace std`, `max(data, {})` fits the standard library's template just as well.
+# Only a function that is no template wins that tie.
+NOT_TEMPLATES = ("max", "min", "reverse", "sort")
+
 
 @dataclass(frozen=True)
 class GainedInput:
