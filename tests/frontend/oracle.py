@@ -252,6 +252,42 @@ def write_images():
     mx.nd.save("python/images", arrays)
 
 
+class Scalars(mx.gluon.HybridBlock):
+    """A network of NumPy mode, with a weight and an output of rank 0."""
+
+    def __init__(self):
+        super().__init__(prefix="")
+        self.dense = mx.gluon.nn.Dense(3, in_units=4, prefix="dense_")
+        self.scale = self.params.get("scale", shape=())
+
+    def hybrid_forward(self, api, data, scale):
+        return (api.np.tanh(self.dense(data)) * scale).sum()
+
+
+def write_numpy_model():
+    with mx.util.np_shape(), mx.util.np_array():
+        net = Scalars()
+        net.dense.initialize()
+        net.scale._load_init(mx.np.array(2.0), mx.cpu())
+        net.hybridize()
+        data = normal(2, 4).as_np_ndarray()
+        with mx.autograd.record():
+            output = net(data)
+        output.backward()
+        net.export("python/numpy")
+        results = {"data": data, "output": output, "grad": net.dense.weight.grad()}
+        mx.npx.save("python/numpy-results", results)
+
+
+def write_array_files():
+    """What mx.nd.save writes, for C++ to match byte for byte."""
+    dense = mx.nd.array([[0, 1], [0, 0], [2, 3]])
+    arrays = {"": dense.astype("int8"), "csr": dense.tostype("csr"), "dense": dense}
+    mx.nd.save("python/map", {**arrays, "rows": dense.tostype("row_sparse")})
+    mx.nd.save("python/list", [dense, dense.astype("float16")])
+    mx.nd.save("python/nothing", [])
+
+
 def write():
     Path("python").mkdir()
     mx.random.seed(1)
@@ -265,6 +301,8 @@ def write():
     write_optimizer_file()
     write_batches()
     write_images()
+    write_numpy_model()
+    write_array_files()
     nn = mx.gluon.nn
     write_gluon("gluon", [nn.Conv2D(4, 3), nn.BatchNorm(), nn.Dropout(0.5)], normal(2, 3, 5, 5))
     write_gluon("gluon_lstm", [mx.gluon.rnn.LSTM(4, layout="NTC", input_size=3)], normal(2, 5, 3))
@@ -279,5 +317,13 @@ def read(name):
     print("same outputs")
 
 
+def read_numpy():
+    mx.npx.set_np()
+    net = mx.gluon.SymbolBlock.imports("numpy-symbol.json", "data", "numpy-0003.params")
+    results = mx.npx.load("python/numpy-results")
+    np.testing.assert_allclose(net(results["data"]).item(), results["output"].item(), 1e-5)
+    print("same outputs")
+
+
 if __name__ == "__main__":
-    {"write": write, "read": read}[sys.argv[1]](*sys.argv[2:])
+    {"write": write, "read": read, "read_numpy": read_numpy}[sys.argv[1]](*sys.argv[2:])

@@ -1,5 +1,6 @@
 """Runs the C++ tests in suite/, under AddressSanitizer and UndefinedBehaviorSanitizer."""
 
+import functools
 import re
 import struct
 from pathlib import Path
@@ -13,7 +14,17 @@ from support.environments import shared_environment
 from support.pictures import write_pictures
 
 HERE = Path(__file__).parent
-SUITES = ("arrays", "graphs", "operators", "training", "predictor", "oracle", "typed", "learning")
+SUITES = [
+    "arrays",
+    "graphs",
+    "operators",
+    "training",
+    "predictor",
+    "oracle",
+    "typed",
+    "learning",
+    "files",
+]
 # Statics hold these: the arrays of InitTensorRTParams, and the state of the store's optimizer.
 LEFT_AT_EXIT = {"graphs": 2, "training": 2}
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
@@ -63,6 +74,7 @@ def run_suite(folder):
         *(f"-Wl,--wrap={name}" for name in wrapped),
     )
 
+    @functools.cache
     def run_suite(name):
         # The library leaks by itself, so the ledger takes the place of LeakSanitizer.
         variables = {
@@ -90,3 +102,8 @@ def test_python_loads_models_saved_by_cpp(run_suite, folder):
     run_suite("oracle")
     for name in ("convolutional", "recurrent"):
         assert "same outputs" in oracle(folder, "read", name).stdout
+
+
+def test_python_loads_numpy_models_saved_by_cpp(run_suite, folder):
+    run_suite("files")
+    assert "same outputs" in oracle(folder, "read_numpy").stdout

@@ -128,6 +128,7 @@ inline Arrays Differentiate(const Arrays& heads, const Arrays& variables,
   Handles variable_handles = HandlesOf(variables);
   NDArrayHandle* results = nullptr;
   int* storage_types = nullptr;
+  const NumpyShapesIf rules(HasScalar(head_handles));
   const PlainNumbers plain_numbers;
   Check(MXAutogradBackwardEx(static_cast<mx_uint>(heads.size()), head_handles.data(),
                              grads.empty() ? nullptr : grad_handles.data(),
@@ -170,8 +171,11 @@ class Block {
   /// Shares the model's arrays, and attaches a gradient to each floating-point weight. The
   /// arguments that it has no array for are the inputs.
   explicit Block(const checkpoint::Model& model)
-      : model_(model), names_(model.symbol.ListInputs()) {
+      : model_(model),
+        names_(model.symbol.ListInputs()),
+        is_numpy_(cpp_internal::UsesNumpyOperators(model.symbol.GetHandle())) {
     using namespace cpp_internal;
+    const NumpyShapesIf rules(is_numpy_);
     const Names states = model.symbol.ListAuxiliaryStates();
     for (const std::string& name : names_) {
       if (Contains(states, name)) {
@@ -213,6 +217,7 @@ class Block {
     }
     int count = 0;
     NDArrayHandle* outputs = nullptr;
+    const NumpyShapesIf rules(is_numpy_);
     const PlainNumbers plain_numbers;
     Check(MXInvokeCachedOp(op_.get(), static_cast<int>(handles.size()), handles.data(), &count,
                            &outputs),
@@ -232,6 +237,7 @@ class Block {
  private:
   checkpoint::Model model_;
   std::vector<std::string> names_, input_names_;
+  bool is_numpy_;
   std::map<std::string, NDArray> weights_;
   std::shared_ptr<void> op_;
 };

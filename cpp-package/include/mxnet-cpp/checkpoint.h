@@ -3,12 +3,14 @@
 #ifndef MXNET_CPP_CHECKPOINT_H_
 #define MXNET_CPP_CHECKPOINT_H_
 
+#include <fstream>  // Programs use this and <random> without including them.
 #include <map>
+#include <random>
 #include <string>
 #include <vector>
 
-#include "mxnet-cpp/internal/files.h"
 #include "mxnet-cpp/internal/optimizer_state.h"
+#include "mxnet-cpp/internal/portable.h"
 #include "mxnet-cpp/optimizer.h"
 #include "mxnet-cpp/symbol.h"
 
@@ -48,6 +50,8 @@ inline std::string ParamsFile(const std::string& prefix, unsigned epoch) {
 }
 
 /// Writes `PREFIX-symbol.json` and ParamsFile(), as Python's `mx.model.save_checkpoint` does.
+///
+/// A model with the operators of `mx.np` is saved in NumPy mode, in which Python will load it.
 inline void Save(const std::string& prefix, unsigned epoch, const Model& model) {
   using namespace cpp_internal;
   for (const std::string& name : model.symbol.ListAuxiliaryStates()) {
@@ -56,23 +60,32 @@ inline void Save(const std::string& prefix, unsigned epoch, const Model& model) 
   NamedArrays arrays;
   for (const auto& entry : model.args) arrays["arg:" + entry.first] = entry.second;
   for (const auto& entry : model.aux) arrays["aux:" + entry.first] = entry.second;
-  Replacement graph(prefix + "-symbol.json"), params(ParamsFile(prefix, epoch));
-  graph.WriteText(model.symbol.ToJSON());
-  params.WriteArrays(arrays);
+  const NumpyShapesIf rules(UsesNumpyOperators(model.symbol.GetHandle()) ||
+                            HasScalar(HandlesOf(arrays)));
+  Replacement graph(prefix + "-symbol.json");
+  Replacement params(ParamsFile(prefix, epoch));
+  graph.Write(model.symbol.ToJSON());
+  graph.Finish();
+  WritePortably(arrays, &params);
+  params.Finish();
   graph.Commit();
   params.Commit();
 }
 
 /// Reads what Save(), Python's `save_checkpoint` or Gluon's `export` wrote, onto `context`.
+///
+/// The model may come from Python's NumPy mode.
 inline Model Load(const std::string& prefix, unsigned epoch,
                   const Context& context = Context::cpu()) {
   using namespace cpp_internal;
+  RequireDevice(context);
   Model model = {Symbol::Load(prefix + "-symbol.json"), {}, {}};
   const std::string path = ParamsFile(prefix, epoch);
   Arrays list;
   NamedArrays arrays;
   NDArray::Load(path, &list, &arrays);
   if (arrays.size() != list.size()) Fail(path + " is no checkpoint: its arrays have no names");
+  const NumpyShapesIf rules(HasScalar(HandlesOf(list)));
   for (const auto& entry : arrays) {
     const bool is_state = StartsWith(entry.first, "aux:");
     if (!is_state && !StartsWith(entry.first, "arg:")) {
@@ -86,8 +99,11 @@ inline Model Load(const std::string& prefix, unsigned epoch,
 
 /// Writes a built-in optimizer's parameters, update counts and state, such as its momentum.
 inline void SaveOptimizer(const std::string& path, const Optimizer& optimizer) {
-  cpp_internal::Replacement file(path);
-  file.WriteArrays(cpp_internal::OptimizerState::Export(optimizer));
+  using namespace cpp_internal;
+  const NamedArrays state = OptimizerState::Export(optimizer);
+  const NumpyShapesIf rules(HasScalar(HandlesOf(state)));
+  Replacement file(path);
+  WritePortably(state, &file);
   file.Commit();
 }
 

@@ -83,6 +83,8 @@ inline Executor::Executor(const Symbol& symbol, Context context, const std::vect
     device_ids.push_back(group.second.GetDeviceId());
   }
 
+  is_numpy_ = UsesNumpyOperators(symbol.GetHandle());
+  const NumpyShapesIf rules(is_numpy_);
   const PlainNumbers plain_numbers;
   const int status =
       MXExecutorBindEX(symbol.GetHandle(), context.GetDeviceType(), context.GetDeviceId(),
@@ -102,6 +104,7 @@ inline Executor::Executor(const Symbol& symbol, Context context, const std::vect
 inline void Executor::Forward(bool is_train) {
   cpp_internal::WaitAtExit::NoteWork();
   CheckMadeUpStates(is_train);
+  const cpp_internal::NumpyShapesIf rules(is_numpy_);
   const cpp_internal::PlainNumbers plain_numbers;
   cpp_internal::Check(MXExecutorForward(handle_, is_train), "Executor::Forward");
   RefreshOutputs();

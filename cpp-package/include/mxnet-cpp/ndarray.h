@@ -187,7 +187,10 @@ class NDArray {
 
   /// \{
   /// Files in the format of Python's `mx.nd.save`.
-  /// Loading appends to `array_list`, and adds to `array_map` if the file has names.
+  ///
+  /// Loading appends to `array_list`, and adds to `array_map` if the file has names. It also reads
+  /// files of Python's NumPy mode. An array returns to the GPU that it was saved from if that is
+  /// there, and otherwise to the CPU. A save that fails throws, and leaves the old file as it was.
   static void Load(const std::string& file_name, std::vector<NDArray>* array_list = nullptr,
                    std::map<std::string, NDArray>* array_map = nullptr);
   static std::map<std::string, NDArray> LoadToMap(const std::string& file_name);

@@ -2,6 +2,7 @@
 #ifndef MXNET_CPP_NDARRAY_HPP_
 #define MXNET_CPP_NDARRAY_HPP_
 
+#include "mxnet-cpp/internal/array_file.h"
 #include "mxnet-cpp/internal/ops.h"
 #include "mxnet-cpp/internal/storage.h"
 #include "mxnet-cpp/ndarray.h"
@@ -152,11 +153,24 @@ inline bool FindStored(const cpp::NDArray& array, size_t* offset) {
   return *offset < rows[row + 1];
 }
 
-inline void StoreLoaded(const Arrays& arrays, const Names& names, Arrays* list, NamedArrays* map) {
+inline void StoreLoaded(const LoadedArrays& loaded, Arrays* list, NamedArrays* map) {
+  const Arrays arrays = Adopt(loaded.handles.data(), loaded.handles.size());
   for (size_t i = 0; i < arrays.size(); ++i) {
     if (list) list->push_back(arrays[i]);
-    if (map && i < names.size()) (*map)[names[i]] = arrays[i];
+    if (map && i < loaded.names.size()) (*map)[loaded.names[i]] = arrays[i];
   }
+}
+
+inline Handles HandlesOf(const NamedArrays& arrays) {
+  Handles handles;
+  for (const auto& entry : arrays) handles.push_back(entry.second.GetHandle());
+  return handles;
+}
+
+inline Names NamesOf(const NamedArrays& arrays) {
+  Names names;
+  for (const auto& entry : arrays) names.push_back(entry.first);
+  return names;
 }
 
 }  // namespace cpp_internal
@@ -398,14 +412,7 @@ inline void NDArray::SampleUniform(mx_float begin, mx_float end, NDArray* out) {
 
 inline void NDArray::Load(const std::string& file_name, std::vector<NDArray>* array_list,
                           std::map<std::string, NDArray>* array_map) {
-  using namespace cpp_internal;
-  mx_uint count = 0;
-  mx_uint name_count = 0;
-  NDArrayHandle* handles = nullptr;
-  const char** names = nullptr;
-  Check(MXNDArrayLoad(file_name.c_str(), &count, &handles, &name_count, &names),
-        "cannot load arrays from", file_name);
-  StoreLoaded(Adopt(handles, count), CopyNames(names, name_count), array_list, array_map);
+  cpp_internal::StoreLoaded(cpp_internal::LoadArrayFile(file_name), array_list, array_map);
 }
 
 inline std::map<std::string, NDArray> NDArray::LoadToMap(const std::string& file_name) {
@@ -423,14 +430,7 @@ inline std::vector<NDArray> NDArray::LoadToList(const std::string& file_name) {
 inline void NDArray::LoadFromBuffer(const void* buffer, size_t size,
                                     std::vector<NDArray>* array_list,
                                     std::map<std::string, NDArray>* array_map) {
-  using namespace cpp_internal;
-  mx_uint count = 0;
-  mx_uint name_count = 0;
-  NDArrayHandle* handles = nullptr;
-  const char** names = nullptr;
-  Check(MXNDArrayLoadFromBuffer(buffer, size, &count, &handles, &name_count, &names),
-        "cannot load arrays from the buffer");
-  StoreLoaded(Adopt(handles, count), CopyNames(names, name_count), array_list, array_map);
+  cpp_internal::StoreLoaded(cpp_internal::LoadArrayBuffer(buffer, size), array_list, array_map);
 }
 
 inline std::map<std::string, NDArray> NDArray::LoadFromBufferToMap(const void* buffer,
@@ -448,24 +448,12 @@ inline std::vector<NDArray> NDArray::LoadFromBufferToList(const void* buffer, si
 
 inline void NDArray::Save(const std::string& file_name,
                           const std::map<std::string, NDArray>& array_map) {
-  cpp_internal::Handles handles;
-  std::vector<const char*> names;
-  for (const auto& entry : array_map) {
-    entry.second.WaitToRead();  // A queued error must surface before the old file is emptied.
-    names.push_back(entry.first.c_str());
-    handles.push_back(entry.second.GetHandle());
-  }
-  cpp_internal::Check(MXNDArraySave(file_name.c_str(), static_cast<mx_uint>(handles.size()),
-                                    handles.data(), names.data()),
-                      "cannot save arrays to", file_name);
+  using namespace cpp_internal;
+  SaveArrayFile(file_name, HandlesOf(array_map), NamesOf(array_map));
 }
 
 inline void NDArray::Save(const std::string& file_name, const std::vector<NDArray>& array_list) {
-  for (const NDArray& array : array_list) array.WaitToRead();
-  cpp_internal::Handles handles = cpp_internal::HandlesOf(array_list);
-  cpp_internal::Check(MXNDArraySave(file_name.c_str(), static_cast<mx_uint>(handles.size()),
-                                    handles.data(), nullptr),
-                      "cannot save arrays to", file_name);
+  cpp_internal::SaveArrayFile(file_name, cpp_internal::HandlesOf(array_list), {});
 }
 
 // The handle, for calls on which an empty array would crash the library.

@@ -78,7 +78,7 @@ class Symbol {
   /// The graph as partitioned for a backend such as "MKLDNN".
   Symbol GetBackendSymbol(const std::string& backend_name) const;
 
-  /// Writes ToJSON() to a file.
+  /// Writes ToJSON() to a file. A save that fails throws, and leaves the old file as it was.
   void Save(const std::string& file_name) const;
   /// The graph, in the form that Python reads.
   std::string ToJSON() const;

@@ -215,9 +215,16 @@ inline Symbol Symbol::GetBackendSymbol(const std::string& backend_name) const {
 }
 
 inline void Symbol::Save(const std::string& file_name) const {
-  const cpp_internal::PlainNumbers plain_numbers;
-  cpp_internal::Check(MXSymbolSaveToFile(cpp_internal::NonNull(*this), file_name.c_str()),
-                      "cannot save the symbol to", file_name);
+  using namespace cpp_internal;
+  if (IsLibraryStream(file_name)) {
+    const PlainNumbers plain_numbers;
+    return Check(MXSymbolSaveToFile(NonNull(*this), file_name.c_str()), "cannot save the symbol to",
+                 file_name);
+  }
+  const std::string json = ToJSON();
+  Replacement file(file_name);
+  file.Write(json);
+  file.Commit();
 }
 
 inline std::string Symbol::ToJSON() const {
@@ -298,6 +305,7 @@ inline void Symbol::InferArgsMap(const Context& context, std::map<std::string, N
                                  const std::map<std::string, NDArray>& known_args) const {
   using namespace cpp_internal;
   NamedArrays& result = Target(args_map, "Symbol::InferArgsMap");
+  const NumpyShapesIf rules(UsesNumpyOperators(GetHandle()));
   const Names names = ListArguments();
   const NamedArrays given = GivenArguments(names, known_args);
   const InputLayout layout(GetHandle(), names, given);
@@ -318,6 +326,7 @@ inline void Symbol::InferExecutorArrays(const Context& context, std::vector<NDAr
                                         const std::map<std::string, NDArray>& aux_map) const {
   using namespace cpp_internal;
   const char* const action = "Symbol::InferExecutorArrays";
+  const NumpyShapesIf rules(UsesNumpyOperators(GetHandle()));
   const Names names = ListArguments();
   const NamedArrays given = GivenArguments(names, args_map);
   const InputLayout layout(GetHandle(), names, given);

@@ -14,6 +14,8 @@
 namespace mxnet {
 namespace cpp_internal {
 
+const int kGpuType = 2;  // DeviceType::kGPU, whose header includes this one.
+
 inline bool HasGpu(int id) {
   int count = 0;
   return MXGetGPUCount(&count) == 0 && id >= 0 && id < count;
@@ -56,8 +58,7 @@ inline void RequireGpu(int id) {
 }
 
 inline void RequireDevice(int type, int id) {
-  const int kGpu = 2;  // DeviceType::kGPU, whose header includes this one.
-  if (type == kGpu) RequireGpu(id);
+  if (type == kGpuType) RequireGpu(id);
 }
 
 }  // namespace cpp_internal

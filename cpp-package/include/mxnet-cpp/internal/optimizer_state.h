@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "mxnet-cpp/internal/files.h"
+#include "mxnet-cpp/internal/portable.h"
 #include "mxnet-cpp/optimizer.h"
 #include "mxnet-cpp/typed.h"
 
