@@ -5,6 +5,7 @@
 // A build from source links this file last into libmxnet. For Apache's binary it is a library of
 // its own, which libmxnet is edited to need, and to call when its own initializers have run.
 #include "parameters.h"
+#include "pictures.h"
 #include "regions.h"
 #include "start_up.h"
 #if MXNET_USE_MKLDNN
@@ -25,6 +26,7 @@ __attribute__((constructor(101))) static void BeforeMxnet() { mxforge::SkipTimin
 
 MXFORGE_LAST_INITIALIZER void mxforge_after_mxnet() {
   mxforge::MendParameters();
+  mxforge::MendPictures();
   mxforge::MendRegions();
 #if MXNET_USE_MKLDNN
   mxforge::MendFusion();

@@ -241,12 +241,18 @@ def write_images():
     arrays = {}
     for path in Path().glob("picture.*"):
         image = mx.image.imread(str(path))
+        batch = mx.nd.image.to_tensor(image).expand_dims(0)
+        mean = np.array([0.5, 0.25, 1e-9]).reshape(3, 1, 1)
         forms = {
             "rgb": image,
             "bgr": mx.image.imdecode(path.read_bytes(), to_rgb=False),
             "gray": mx.image.imread(str(path), flag=0),
             "resized": mx.image.imresize(image, 5, 9, interp=2),
-            "batch": mx.nd.image.to_tensor(image).expand_dims(0),
+            "batch": batch,
+            "shorter": mx.image.resize_short(image, 21, interp=1),
+            "tall shorter": mx.image.resize_short(mx.image.imresize(image, 5, 9), 7, interp=1),
+            "cropped": mx.image.center_crop(image, (15, 10))[0],
+            "normalized": mx.nd.array((batch.asnumpy() - mean) / 0.25),
         }
         arrays |= {f"{path}:{key}": form for key, form in forms.items()}
     mx.nd.save("python/images", arrays)

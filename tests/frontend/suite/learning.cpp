@@ -272,6 +272,11 @@ TEST_CASE("images agree with Python") {
     check(image::Read(name, image::Color::kGray), ":gray");
     check(image::Resize(image::Read(name), 5, 9, image::Interpolation::kCubic), ":resized");
     check(image::ToBatch(image::Read(name)), ":batch");
+    check(image::ResizeShorter(image::Read(name), 21), ":shorter");
+    check(image::ResizeShorter(image::Resize(image::Read(name), 5, 9), 7), ":tall shorter");
+    check(image::CenterCrop(image::Read(name), 15, 10), ":cropped");
+    check(image::Normalize(image::ToBatch(image::Read(name)), {0.5, 0.25, 1e-9f}, {0.25}),
+          ":normalized");
     for (size_t size : {size_t(1), size_t(12), size_t(30), bytes.size() / 2, bytes.size() - 30}) {
       CAPTURE(size);
       CHECK_FAILS(image::Decode(bytes.data(), size), "cannot decode the image");
@@ -288,7 +293,37 @@ TEST_CASE("what is no image is refused by name") {
   CHECK_FAILS(image::Read("python"), "Is a directory");
   CHECK_FAILS(image::Resize(image::Read("picture.png"), 0, 5), "to 0 by 5");
   CHECK_FAILS(image::Resize(Array({1}), 5, 5), "shape (1,)");
+  const NDArray picture = image::Read("picture.png");
+  CHECK_FAILS(image::ResizeShorter(picture, 0), "to 0 by 0");
+  CHECK_FAILS(image::ResizeShorter(image::Resize(picture, 1, 9000), 256), "enlarge 1 by 9000");
+  CHECK_FAILS(image::CenterCrop(picture, 40, 40), "40 by 40 from 48 by 32");
+  CHECK_FAILS(image::CenterCrop(NDArray(), 1, 1), "height, width, channels");
+  CHECK_FAILS(image::Normalize(picture, {0}, {1}), "ToBatch first");
+  CHECK_FAILS(image::Normalize(image::ToBatch(picture), {0, 0}, {1}), "2 values for 3");
+  CHECK_FAILS(image::Normalize(image::ToBatch(picture), {0}, {0}), "positive");
+
+  std::string damaged = ReadFile("picture.jpg");
+  damaged[damaged.find("\xFF\xC4") + 5] = 100;  // Too many Huffman codes.
+  WriteFile("damaged.jpg", damaged);
+  CHECK_FAILS(image::Read("damaged.jpg"), "cannot decode damaged.jpg: Decoding failed");
   NDArray::WaitAll();
+}
+
+TEST_CASE("a photograph that was taken sideways is turned upright on request") {
+  const char exif[] =
+      "\xFF\xE1\0\x22"
+      "Exif\0\0"
+      "MM\0*\0\0\0\x08"
+      "\0\1"
+      "\x01\x12\0\3\0\0\0\1\0\6\0\0"
+      "\0\0\0\0";
+  const size_t kAfterJfif = 20;
+  const std::string bytes = ReadFile("picture.jpg").insert(kAfterJfif, exif, sizeof exif - 1);
+  WriteFile("sideways.jpg", bytes);
+  CHECK(image::Read("sideways.jpg").GetShape() == Extents{32, 48, 3});
+  CHECK(image::ReadUpright("sideways.jpg").GetShape() == Extents{48, 32, 3});
+  CHECK(image::DecodeUpright(bytes.data(), bytes.size(), image::Color::kGray).GetShape() ==
+        Extents{48, 32, 1});
 }
 
 TEST_SUITE_END();
