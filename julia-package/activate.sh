@@ -3,6 +3,7 @@
 export JULIA_LOAD_PATH="${JULIA_LOAD_PATH:-}:$CONDA_PREFIX/share/mxnet-julia"
 
 # Julia compiles a package into its first depot, and fails if it cannot write there.
-if [ ! -w "$CONDA_PREFIX/share/julia/compiled" ]; then
-  export JULIA_DEPOT_PATH="${HOME:-}/.julia:${JULIA_DEPOT_PATH:-}"
+# The backup is the value that the user had set before activation.
+if [ ! -w "$CONDA_PREFIX/share/julia" ]; then
+  export JULIA_DEPOT_PATH="${JULIA_DEPOT_PATH_BACKUP:-${HOME:-}/.julia}:${JULIA_DEPOT_PATH:-}"
 fi

@@ -10,8 +10,8 @@ end
 folder, epochs = ARGS[1], parse(Int, ARGS[2])
 pictures, labels = read_samples(folder, "train")
 test_pictures, test_labels = read_samples(folder, "t10k")
-training = mx.ArrayDataProvider(:data => pictures, :softmax_label => labels, batch_size=100, shuffle=true)
-validation = mx.ArrayDataProvider(:data => test_pictures, :softmax_label => test_labels, batch_size=100)
+training = mx.ArrayDataProvider(pictures, labels, batch_size=100, shuffle=true)
+validation = mx.ArrayDataProvider(test_pictures, test_labels, batch_size=100)
 
 network = @mx.chain mx.Variable(:data) =>
     mx.FullyConnected(name=:fc1, num_hidden=128) =>

@@ -56,8 +56,11 @@ function promote_operands(f, operands)
     T = promote_type(map(eltype, arrays)...)
     if T <: Integer
         T = promote_type(map(eltype, operands)...)
-        T = T == Bool ? Int64 : T
-        T = T <: Integer && f in EXACT_ON_INTEGERS ? T : float(T)
+    end
+    if !(f in EXACT_ON_INTEGERS)
+        T = float(T)
+    elseif T == Bool
+        T = Int64
     end
     promoted(x::NDArray) = as(T, x)
     promoted(x::AbstractArray) = NDArray(convert(Array{T}, x), context(first(arrays)))
@@ -81,9 +84,8 @@ function Broadcast.broadcasted(::OperandStyle, f, arguments...)
     return elementwise(f, promote_operands(f, operands)...)
 end
 
-function Broadcast.broadcasted(::typeof(Base.literal_pow), ::typeof(^), x::Operand, ::Val{p}) where {p}
-    return broadcast(^, x, p)
-end
+# Julia writes `x .^ 2` so.
+Broadcast.broadcasted(::typeof(Base.literal_pow), f, x::Operand, ::Val{p}) where {p} = f.(x, p)
 
 function Broadcast.materialize!(x::NDArray, source::NDArray)
     x.dims == source.dims && return copy!(x, source)
@@ -103,9 +105,13 @@ Broadcast.materialize!(array::AbstractArray, source::NDArray) = array .= Array(s
 for (f, operator) in (:+ => "elemwise_add", :- => "elemwise_sub")
     @eval begin
         Base.$f(x::SymbolicNode, y::SymbolicNode) = operate($operator, x, y)
-        Base.$f(x::NDArray, y::NDArray) = (promote_shape(size(x), size(y)); $f.(x, y))
         Base.$f(x::Operand, y::Real) = $f.(x, y)
         Base.$f(x::Real, y::Operand) = $f.(x, y)
+
+        function Base.$f(x::NDArray, y::NDArray)
+            promote_shape(size(x), size(y)) # Throws if they differ.
+            return $f.(x, y)
+        end
     end
 end
 

@@ -48,7 +48,7 @@ function check_present(context::Context)
     count = num_gpus()
     context.device_id < count && return nothing
     throw(MXError(
-        "cannot use $context: the library finds $count GPUs. Use mx.cpu(), or run " *
-        "`mxforge doctor` to check the driver and that libmxnet is a CUDA variant.",
+        "cannot use $context, as the number of GPUs found is $count. They count from 0, and need " *
+        "NVIDIA's driver and a CUDA variant of libmxnet. mx.cpu() always works.",
     ))
 end

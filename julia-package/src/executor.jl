@@ -58,12 +58,14 @@ end
 
 "A network, bound to the arrays that it reads and writes."
 mutable struct Executor <: Resource
-    const handle::Handle
+    handle::Handle
     const arrays::NamedArrays
     const outputs::Vector{NDArray}
 end
 
-function Executor(network::SymbolicNode, context::Context, arrays::NamedArrays, gradients::NamedArrays)
+function Executor(
+    network::SymbolicNode, context::Context, arrays::NamedArrays, gradients::NamedArrays
+)
     names = list_arguments(network)
     arguments = NDArray[arrays[name] for name in names]
     states = NDArray[arrays[name] for name in list_auxiliary_states(network)]
@@ -81,7 +83,8 @@ function Executor(network::SymbolicNode, context::Context, arrays::NamedArrays, 
 end
 
 function free(executor::Executor)
-    IS_EXITING[] || @ccall libmxnet.MXExecutorFree(executor.handle::Handle)::Cint
+    IS_EXITING[] || @ccall libmxnet.MXExecutorFree(executor::Handle)::Cint
+    executor.handle = C_NULL
     return nothing
 end
 

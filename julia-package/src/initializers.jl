@@ -64,7 +64,7 @@ function starting_value(name::Symbol, hint::String)
     return nothing
 end
 
-function initialize!(parameter::NDArray, name::Symbol, hint::String, initializer::AbstractInitializer)
+function initialize!(parameter::NDArray, name::Symbol, hint::String, initializer)
     value = starting_value(name, hint)
     isnothing(value) || return fill!(parameter, value)
     return upload!(parameter, convert(Vector{eltype(parameter)}, draw(initializer, parameter.dims)))

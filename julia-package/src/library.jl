@@ -54,7 +54,7 @@ function load_library()
         advice = isempty(chosen) ? "`mxforge doctor` can say why." : "Check MXNET_LIBRARY_PATH."
         throw(MXError("$(sprint(showerror, cause))\n$advice"))
     end
-    global is_fusion_mended = !isnothing(dlsym(library, :mxforge_after_mxnet; throw_error=false))
+    global is_fusion_mended = !isnothing(dlsym(library, :MXForgeIsMended; throw_error=false))
     # The older operators, such as SliceChannel, are registered only when all are listed.
     @mxcall MXListAllOpNames(Ref{Cuint}()::Ref{Cuint}, Ref{Ptr{Cstring}}()::Ref{Ptr{Cstring}})
     return nothing
@@ -65,7 +65,13 @@ const Handle = Ptr{Cvoid}
 "An object that owns the `handle` in its field of that name, and stands for it in a `ccall`."
 abstract type Resource end
 
-Base.unsafe_convert(::Type{Handle}, resource::Resource) = resource.handle
+function Base.unsafe_convert(::Type{Handle}, resource::Resource)
+    resource.handle == C_NULL || return resource.handle
+    throw(ArgumentError(
+        "this $(nameof(typeof(resource))) was finalized, or came from another process. " *
+        "Pass a checkpoint or a Julia array between processes.",
+    ))
+end
 
 "Copy a list out of the library's buffer."
 copy_list(list::Ptr, count::Integer) = [unsafe_load(list, index) for index in 1:count]

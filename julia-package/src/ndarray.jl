@@ -19,7 +19,7 @@ A copy of `array` in the library's memory. `copy(x)` gives a Julia array back, a
 overwrites `x`. Its size is Julia's, which is the reverse of its shape in Python.
 """
 mutable struct NDArray <: Resource
-    const handle::Handle
+    handle::Handle
     const eltype::DataType
     const dims::Vector{Int}
 
@@ -37,7 +37,8 @@ const NamedArrays = Dict{Symbol,NDArray}
 
 function free(x::NDArray)
     Threads.atomic_sub!(BYTES_IN_USE, sizeof(x))
-    IS_EXITING[] || @ccall libmxnet.MXNDArrayFree(x.handle::Handle)::Cint
+    IS_EXITING[] || @ccall libmxnet.MXNDArrayFree(x::Handle)::Cint
+    x.handle = C_NULL
     return nothing
 end
 

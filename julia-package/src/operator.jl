@@ -25,7 +25,7 @@ end
 "Queue an operator. The result is `out` if given, or else a new array, or a vector of several."
 function compute(operator::String, inputs::Vector{NDArray}, parameters; out=nothing)
     names, values = parameter_lists(parameters)
-    given = isnothing(out) ? Handle[] : Handle[x.handle for x in vcat(out)]
+    given = isnothing(out) ? Handle[] : Handle[Base.unsafe_convert(Handle, x) for x in vcat(out)]
     count = Ref{Cint}(length(given))
     outputs = Ref{Ptr{Handle}}(isnothing(out) ? C_NULL : pointer(given))
     GC.@preserve out given @mxcall MXImperativeInvoke(
@@ -51,7 +51,7 @@ function next_name(operator::String)
     return string(stem, count - 1)
 end
 
-"Make a node. Its `inputs` go by position, unless `roles` names them; missing ones become variables."
+"Make a node. `inputs` go by position unless `roles` names them. Missing ones become variables."
 function compose(
     operator::String, inputs::Vector{SymbolicNode}, parameters; roles=Symbol[], name=nothing
 )

@@ -8,7 +8,8 @@ function exercise(folder::String)
         mx.FullyConnected(name=:dense, num_hidden=2) =>
         mx.SoftmaxOutput(name=:softmax)
     pictures = copy(2 .* mx.ones(2, 2, 1, 3) .+ mx.zeros(2, 2, 1, 3))
-    provider = ArrayDataProvider(:data => pictures, :softmax_label => Float32[0, 1, 0]; batch_size=2)
+    labels = Float32[0, 1, 0]
+    provider = ArrayDataProvider(:data => pictures, :softmax_label => labels; batch_size=2)
     model = FeedForward(network; context=cpu())
     fit(model, SGD(η=0.1, μ=0.9, λ=0.1), provider; n_epoch=1, eval_data=provider)
     fit(FeedForward(network), ADAM(), provider; n_epoch=1, initializer=XavierInitializer())

@@ -5,20 +5,23 @@ A network: an operator, and everything that it reads. Start one with [`Variable`
 `node[1]` or `node[:fc1_output]` picks one of several outputs.
 """
 mutable struct SymbolicNode <: Resource
-    const handle::Handle
+    handle::Handle
 
     SymbolicNode(handle::Handle) = finalizer(free, new(handle))
 end
 
 function free(node::SymbolicNode)
-    IS_EXITING[] || @ccall libmxnet.MXSymbolFree(node.handle::Handle)::Cint
+    IS_EXITING[] || @ccall libmxnet.MXSymbolFree(node::Handle)::Cint
+    node.handle = C_NULL
     return nothing
 end
 
 # Nothing changes a node, and the default would give one handle two owners.
 Base.deepcopy_internal(node::SymbolicNode, ::IdDict) = node
 
-Base.show(io::IO, node::SymbolicNode) = print(io, "SymbolicNode(", join(list_outputs(node), ", "), ")")
+function Base.show(io::IO, node::SymbolicNode)
+    return print(io, "SymbolicNode(", join(list_outputs(node), ", "), ")")
+end
 
 """
     Variable(name)

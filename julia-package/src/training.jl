@@ -29,6 +29,9 @@ function fit(
     gradients = NamedArrays(name => each.gradient for (name, each) in weights)
     with_executor(model.arch, model.ctx, arrays, gradients) do executor
         metric = isnothing(eval_metric) ? default_metric(executor, provider) : eval_metric
+        if isnothing(metric) && !isnothing(eval_data)
+            throw(ArgumentError("eval_data needs labels that a metric can compare with the output"))
+        end
         training = Training(executor, provider, feeds, collect(values(weights)), optimizer, metric)
         for epoch in 1:n_epoch
             seconds = @elapsed score = train_epoch!(training, epoch)
@@ -81,8 +84,8 @@ function check_labels(model::FeedForward, provider::ArrayDataProvider, eval_data
             ))
         end
     end
-    if isempty(provider.labels) && !(isnothing(eval_data) && isnothing(eval_metric))
-        throw(ArgumentError("eval_data and eval_metric need labels, and the provider has none"))
+    if isempty(provider.labels) && !isnothing(eval_metric)
+        throw(ArgumentError("eval_metric needs labels, and the provider has none"))
     end
     if !isnothing(eval_data) && names_of([eval_data.data; eval_data.labels]) != given
         throw(ArgumentError("eval_data must have the provider's arrays: $(join(given, ", "))"))

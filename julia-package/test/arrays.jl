@@ -34,6 +34,8 @@ end
     @test x == mx.NDArray(matrix)
     @test original == mx.zeros(2, 3)
 
+    finalize(original)
+    @test_throws "was finalized" copy(original)
     @test_throws DimensionMismatch x .= mx.ones(3, 2)
     @test_throws DimensionMismatch copy!(x, matrix')
     @test_throws "no arrays of ComplexF64" mx.NDArray([1.0im])

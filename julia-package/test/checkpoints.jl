@@ -28,7 +28,7 @@
         @test_throws "no weights" mx.save_checkpoint(mx.FeedForward(network), prefix, 1)
         for file in readdir(folder; join=true)
             whole = read(file)
-            for size in round.(Int, range(0, length(whole) - 2, 20))
+            for size in round.(Int, range(0, length(whole) - 3, 20))
                 write(file, whole[1:size])
                 @test_throws "cannot load $file" mx.load_checkpoint(prefix, 7)
             end

@@ -25,7 +25,8 @@ end
     a, b = rand(Float32, 3, 5), rand(Float32, 3, 5)
     formula(a, b) = 2 .* (a + b) .- exp.(a) ./ (1 .+ b .^ 2)
     model = mx.FeedForward(formula(mx.Variable(:a), mx.Variable(:b)))
-    @test mx.predict(model, mx.ArrayDataProvider([:a => a, :b => b], batch_size=2)) ≈ formula(a, b)
+    provider = mx.ArrayDataProvider([:a => a, :b => b], batch_size=2)
+    @test mx.predict(model, provider) ≈ formula(a, b)
 end
 
 @testset "tuples are reversed, as sizes are" begin

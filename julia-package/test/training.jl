@@ -17,7 +17,7 @@ accuracy(scores, labels) = sum(argmax.(eachcol(scores)) .- 1 .== labels) / lengt
 "The messages that `f` logs."
 logged(f) = [record.message for record in first(Test.collect_test_logs(f))]
 
-@testset "$(nameof(typeof(optimizer))) learns" for optimizer in (mx.SGD(η=0.1, μ=0.9), mx.ADAM(η=0.01))
+@testset "$optimizer learns" for optimizer in (mx.SGD(η=0.1, μ=0.9), mx.ADAM(η=0.01))
     mx.seed!(1)
     x, y = clusters(203)
     model = mx.FeedForward(perceptron(), context=mx.cpu())
@@ -110,5 +110,6 @@ end
     dense(x) = mx.FullyConnected(x, name=:fc, num_hidden=3)
     twice = mx.SoftmaxOutput(dense(dense(mx.Variable(:data))), name=:softmax)
     @test_throws "two arrays called `fc_weight`" train(provider, network=twice)
-    @test_throws "must end in a loss" train(mx.ArrayDataProvider(x), network=dense(mx.Variable(:data)))
+    no_loss = dense(mx.Variable(:data))
+    @test_throws "must end in a loss" train(mx.ArrayDataProvider(x), network=no_loss)
 end

@@ -68,19 +68,25 @@ def test_a_description_cannot_end_its_string_or_interpolate():
     assert text.isascii()
 
 
-@pytest.mark.parametrize("is_writable", [True, False])
-def test_activation_adds_the_package_and_a_depot_that_can_be_written(staged, tmp_path, is_writable):
+@pytest.mark.parametrize(
+    ("is_writable", "users_depot", "expected"),
+    [(True, "", "depot:"), (False, "", "/my home/.julia:depot:"), (False, "mine", "mine:depot:")],
+)
+def test_activation_adds_the_package_and_a_depot_that_can_be_written(
+    staged, tmp_path, is_writable, users_depot, expected
+):
     prefix = tmp_path / "my env"
     if is_writable:
-        (prefix / "share/julia/compiled").mkdir(parents=True)
+        (prefix / "share/julia").mkdir(parents=True)
     variables = {
         "CONDA_PREFIX": prefix,
         "HOME": "/my home",
         "JULIA_LOAD_PATH": "@:@stdlib",
         "JULIA_DEPOT_PATH": "depot:",
+        "JULIA_DEPOT_PATH_BACKUP": users_depot,
     }
     script = '. "$0" && printenv JULIA_LOAD_PATH JULIA_DEPOT_PATH'
     activation = staged / "etc/conda/activate.d/mxnet-julia.sh"
     load_path, depots = run("sh", "-euc", script, activation, env=variables).stdout.splitlines()
     assert load_path == f"@:@stdlib:{prefix}/share/mxnet-julia"
-    assert depots == ("depot:" if is_writable else "/my home/.julia:depot:")
+    assert depots == expected
