@@ -21,7 +21,7 @@ else:
         env = Environment(
             CONFIG=config,
             SETTINGS=replace(settings, dry_run=dry_run),
-            tools=["base", "jobs", config.origin, "frontend", "staging", "wheel"],
+            tools=["base", "jobs", config.origin, "frontend", "staging", "julia", "wheel"],
         )
         try:
             libmxnet = env.Libmxnet()
@@ -33,6 +33,7 @@ else:
             frontend = env.Frontend(libmxnet)
             staged = env.Stage(libmxnet, frontend)
             env.Alias("install", staged)
+            env.Alias("install", env.JuliaPackage(frontend.registry))
             env.Alias("wheel", env.Wheel(libmxnet, staged))
             env.Alias("libmxnet", env.Files([libmxnet.checked, *libmxnet.programs]))
             env.Alias("op.h", env.Files(frontend.generated_headers))
