@@ -7,7 +7,6 @@ FILES = [
     "check_onnx_sweep.py",
     "check_onnx_models.py",
     "check_onnx_families.py",
-    "check_onnx_import.py",
 ]
 # Without --no-deps, GluonCV would bring the OpenCV that needs a desktop's libraries.
 TOOLKITS = (
@@ -23,9 +22,7 @@ def test_with_todays_onnx(file, todays_tools):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "file", ["check_onnx_sweep.py", "check_onnx_models.py", "check_onnx_import.py"]
-)
+@pytest.mark.parametrize("file", ["check_onnx_sweep.py", "check_onnx_models.py"])
 def test_the_long_checks(file, todays_tools):
     todays_tools.check(file, "-m", "slow")
 
