@@ -29,22 +29,24 @@ def cuda_library():
     return apache_package("1.9.1-cuda") / "libmxnet.so"
 
 
-def simulated_gpus(count, *, product_milliseconds=0, driver_error=0, preload=False):
-    """Return the variables with which a process that loads `cuda_library()` finds `count` GPUs.
+def simulated_gpus(count, *, product_milliseconds=0, driver_error=0, preload=False, library=None):
+    """Return the variables with which a process that loads a CUDA libmxnet finds `count` GPUs.
 
-    Python loads that library because of them. With `preload`, so does a program that was linked
-    with another libmxnet. With `driver_error`, the runtime answers every call with that status.
+    Python loads `library`, or else `cuda_library()`, because of them. With `preload`, so does a
+    program that was linked with another libmxnet. With `driver_error`, the runtime answers every
+    call with that status.
     """
-    folders = (cuda_library().parent, simulated_runtime(), Path(sys.prefix, "lib"))
+    library = library or cuda_library()
+    folders = (library.parent, simulated_runtime(), Path(sys.prefix, "lib"))
     return {
         "LD_LIBRARY_PATH": ":".join(map(str, folders)),
-        "MXNET_LIBRARY_PATH": str(cuda_library()),
+        "MXNET_LIBRARY_PATH": str(library),
         "MXNET_CUDA_LIB_CHECKING": "0",
         "MXNET_CUDNN_LIB_CHECKING": "0",
         "SIMULATED_GPUS": str(count),
         "SIMULATED_PRODUCT_MILLISECONDS": str(product_milliseconds),
         "SIMULATED_DRIVER_ERROR": str(driver_error),
-        **({"LD_PRELOAD": str(cuda_library())} if preload else {}),
+        **({"LD_PRELOAD": str(library)} if preload else {}),
     }
 
 

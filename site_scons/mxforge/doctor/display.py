@@ -41,6 +41,7 @@ def _facts(report: Report) -> dict[str, str]:
         "BLAS": blas or ("none as a library of its own" if is_whole else "not found"),
         "OpenMP": ", ".join(map(str, report.openmp)) or ("none" if is_whole else "not found"),
         "GPU code": " ".join(report.gpu_architectures) or ("unknown" if is_unread else "none"),
+        **({} if report.gpu_count is None else {"GPUs": str(report.gpu_count)}),
     }
 
 

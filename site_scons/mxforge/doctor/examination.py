@@ -83,7 +83,9 @@ def _note_runtimes(report: Report, files: Iterable[Path]) -> None:
 
 
 def _load(report: Report, folders: Sequence[Path]) -> None:
-    questions = ("version", "features", "blas", "mapped_files")
+    questions = ["version", "features", "blas", "mapped_files"]
+    if not report.dependencies.broken():  # Otherwise a stub stands in for the driver.
+        questions.append("gpus")
     try:
         answers = ask(report.library, questions, folders, borrow_runtimes=False)
     except LoadError as error:
@@ -99,4 +101,8 @@ def _load(report: Report, folders: Sequence[Path]) -> None:
         file, description = Path(blas["file"]).resolve(), blas["description"]
         name = "OpenBLAS" if "OpenBLAS" in description else blas_name(file.name)
         report.blas = Blas(name or "unknown", file, description)
+    if gpus := answers.get("gpus"):
+        report.gpu_count = gpus["count"]
+        if gpus["reason"]:
+            report.warnings.append(f"Only the CPU can be used. The driver says: {gpus['reason']}.")
     _note_runtimes(report, map(Path, answers["mapped_files"]))

@@ -35,6 +35,7 @@ class Report:
     openmp: list[Path] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    gpu_count: int | None = None
 
     def as_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=2, default=str)

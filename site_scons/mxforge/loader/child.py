@@ -7,6 +7,7 @@ but the standard library. The answer goes to a file because libraries print to b
 import ctypes
 import json
 import os
+import re
 import sys
 from ctypes import POINTER, byref, c_char_p, c_float, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
@@ -99,13 +100,29 @@ def blas(library: ctypes.CDLL) -> dict[str, str] | None:
     return {"file": file, "description": " ".join(description.split())}
 
 
+def gpus(library: ctypes.CDLL) -> dict[str, object] | None:
+    """Count a CUDA library's GPUs. If there are none, say why in the driver's words."""
+    if not features(library).get("CUDA"):
+        return None
+    count, unused, total = c_int(), ctypes.c_uint64(), ctypes.c_uint64()
+    try:
+        call(library, "MXGetGPUCount", byref(count))
+        if count.value == 0:
+            # The count hides a missing or outdated driver, and this call does not.
+            call(library, "MXGetGPUMemoryInformation64", 0, byref(unused), byref(total))
+    except CallError as error:
+        failed_check = re.search(r"Check failed.*: (.*)", str(error))
+        return {"count": 0, "reason": failed_check[1] if failed_check else str(error)}
+    return {"count": count.value, "reason": ""}
+
+
 def mapped_files(_: ctypes.CDLL) -> list[str]:
     maps = Path("/proc/self/maps")
     rows = os.fsdecode(maps.read_bytes()).splitlines() if maps.exists() else []
     return sorted({row[row.index("/") :] for row in rows if "/" in row})
 
 
-QUESTIONS = {ask.__name__: ask for ask in (version, features, operators, blas, mapped_files)}
+QUESTIONS = {ask.__name__: ask for ask in (version, features, operators, blas, gpus, mapped_files)}
 
 
 def answer(request: dict[str, Any]) -> dict[str, object]:
