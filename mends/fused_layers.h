@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "registry.h"
+#include "onednn_call.h"
 
 namespace mxforge {
 
@@ -33,11 +33,16 @@ class FusedLayer {
     for (size_t i = 1; i <= weight_count_; ++i) {
       versions.emplace_back(inputs[i].var(), inputs[i].version());
     }
-    if (versions != versions_) {
+    // A dense layer also keeps to the layout of its first input.
+    if (versions != versions_ || inputs[0].IsMKLDNNData() != has_onednn_input_) {
+      has_onednn_input_ = inputs[0].IsMKLDNNData();
       state_ = create_(attributes_.ForLibrary(), device_, shapes_, types_);
       versions_ = versions;
     }
-    run(state_, context, inputs, requests, outputs);
+    // Its kernel has no other mode, and fails on grouped convolutions if asked for one.
+    OpContext inference = context;
+    inference.is_train = false;
+    run(state_, inference, inputs, requests, outputs);
   }
 
  private:
@@ -55,18 +60,13 @@ class FusedLayer {
 
   void RunUnfused(const OpContext& context, const Arrays& inputs, NDArray output) const {
     Arrays::const_iterator next_input = inputs.begin();
-    const NDArray result = Evaluate(Last(), context, output.shape(), &next_input);
-    output.InvalidateMKLDNNData();
-    std::copy_n(result.data().dptr<float>(), result.shape().Size(), output.data().dptr<float>());
+    CopyPlain(Evaluate(Last(), context, output.shape(), &next_input), &output);
   }
 
   // The layer's inputs are in the order in which this walk meets their variables.
   NDArray Evaluate(const nnvm::Node& node, const OpContext& context, const mxnet::TShape& shape,
                    Arrays::const_iterator* next_input) const {
-    if (node.op() == nullptr) {
-      const NDArray& input = *(*next_input)++;
-      return input.IsMKLDNNData() ? input.Reorder2Default() : input;
-    }
+    if (node.op() == nullptr) return InPlainLayout(*(*next_input)++);
     Arrays inputs;
     for (const nnvm::NodeEntry& input : InputsOf(node)) {
       inputs.push_back(Evaluate(*input.node, context, shape, next_input));
@@ -81,12 +81,6 @@ class FusedLayer {
     return outputs[0];
   }
 
-  static Blobs BlobsOf(const Arrays& arrays) {
-    Blobs blobs;
-    for (const NDArray& array : arrays) blobs.push_back(array.data());
-    return blobs;
-  }
-
   const Original<mxnet::FCreateOpState> create_;
   const Attributes attributes_;
   const mxnet::Context device_;
@@ -94,6 +88,7 @@ class FusedLayer {
   const std::vector<int> types_;
   size_t weight_count_ = 0;  // They follow the first input.
   bool learns_statistics_ = false;
+  bool has_onednn_input_ = false;
   std::vector<std::pair<mxnet::engine::VarHandle, size_t>> versions_;
   mxnet::OpStatePtr state_;  // The library's own, for the weights of `versions_`.
 };

@@ -4,6 +4,8 @@
 //
 // A build from source links this file last into libmxnet. For Apache's binary it is a library of
 // its own, which libmxnet is edited to need, and to call when its own initializers have run.
+#include "deconvolution.h"
+#include "gradients.h"
 #include "parameters.h"
 #include "pictures.h"
 #include "regions.h"
@@ -21,13 +23,18 @@
 #define MXFORGE_LAST_INITIALIZER __attribute__((constructor)) static
 #endif
 
+// A frontend that may meet Apache's own library looks for this name.
+extern "C" int MXForgeIsMended() { return 1; }
+
 // 101 is the first priority that a program may use.
 __attribute__((constructor(101))) static void BeforeMxnet() { mxforge::SkipTimingOpenMp(); }
 
 MXFORGE_LAST_INITIALIZER void mxforge_after_mxnet() {
   mxforge::MendParameters();
   mxforge::MendPictures();
+  mxforge::MendGradients();
   mxforge::MendRegions();
+  mxforge::MendPlainDeconvolution();
 #if MXNET_USE_MKLDNN
   mxforge::MendFusion();
   mxforge::MendFusedLayers();

@@ -29,7 +29,11 @@ def append_initializer(library: Path, function: str) -> None:
             elf.get_section_by_name(name)
             for name in (".dynstr", ".dynamic", ".rela.dyn", ".init_array", ".dynsym")
         )
-        spare_index, spare = _spare_import(library, symbols, function)
+        numbered = enumerate(symbols.iter_symbols())
+        found = next((pair for pair in numbered if pair[1].name == _SPARE_IMPORT), None)
+    if not found or len(function) > len(_SPARE_IMPORT):
+        raise MxforgeError(f"{library} has no spare import that could be renamed to {function}.")
+    spare_index, spare = found
     first = initializers["sh_addr"]
     last = first + initializers["sh_size"] - _POINTER_BYTES
 
@@ -45,14 +49,6 @@ def append_initializer(library: Path, function: str) -> None:
                 rows[row] -= _POINTER_BYTES
         _write(data, relocations["sh_offset"], bytes(rows))
         _write(data, names["sh_offset"] + spare["st_name"], function.encode() + b"\0")
-
-
-def _spare_import(library: Path, symbols: Any, function: str) -> tuple[int, Any]:
-    if len(function) <= len(_SPARE_IMPORT):
-        for index, symbol in enumerate(symbols.iter_symbols()):
-            if symbol.name == _SPARE_IMPORT:
-                return index, symbol
-    raise MxforgeError(f"{library} has no spare import that could be renamed to {function}.")
 
 
 def _set_tag(data: mmap.mmap, dynamic: Any, tag: int, value: int) -> None:
