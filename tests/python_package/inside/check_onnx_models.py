@@ -1,8 +1,11 @@
 """Whole networks, dynamic sizes, and the arguments of export_model."""
 
+import sys
+
 import mxnet as mx
 import numpy as np
 import onnx
+import onnx_operators_page
 import pytest
 from mxnet import gluon
 from mxnet.gluon import nn
@@ -82,10 +85,23 @@ def check_unrolled_cells_with_any_batch(cell, tmp_path):
         assert_same(actual, expected)
 
 
-def check_a_state_whose_size_is_computed_from_an_open_one_is_refused(tmp_path):
-    rows = mx.sym.var("data").reshape((-1, 1))
-    with pytest.raises(NotImplementedError, match="axis 0 is computed from an open size of data"):
-        export(rows + mx.sym.zeros((0, 1)), {}, ONES, tmp_path, dynamic=True)
+def check_a_size_that_mxnet_infers_follows_open_sizes_or_is_refused(tmp_path):
+    rows, zeros = mx.sym.var("data").reshape((-1, 1)), mx.sym.zeros((0, 1))
+    inputs = [{"data": numbers(2, 3, 2)}, {"data": numbers(5, 4, 2)}]
+    for actual, expected in at_two_sizes(mx.sym.Group([rows + zeros, zeros]), {}, inputs, tmp_path):
+        assert_same(actual, expected)
+    with pytest.raises(NotImplementedError, match="axis 0 is no multiple of a size of data"):
+        export(rows.slice_axis(0, 1, None) + zeros, {}, inputs[0], tmp_path, dynamic=True)
+
+
+def check_squeezing_open_sizes_is_right_or_fails(tmp_path):
+    symbol = mx.sym.softmax(mx.sym.var("data").squeeze(), axis=-1)
+    file = export(symbol, {}, {"data": numbers(1, 2, 3)}, tmp_path, dynamic=True)
+    for inputs in ({"data": numbers(1, 4, 5)}, {"data": numbers(4, 1, 5)}):
+        assert_same(in_runtime(file, inputs), in_mxnet(symbol, {}, inputs))
+    for other_rank in (numbers(2, 2, 3), numbers(1, 1, 3)):
+        with pytest.raises(Exception, match="ONNXRuntimeError"):
+            in_runtime(file, {"data": other_rank})
 
 
 def check_a_hybridized_block_goes_through_its_files(tmp_path):
@@ -119,6 +135,11 @@ def check_refusals_name_the_cause_and_keep_the_earlier_file(tmp_path):
         export(mx.sym.gammaln(mx.sym.erfinv(DENSE, name="a"), name="b"), WEIGHTS, ONES, tmp_path)
     with pytest.raises(NotImplementedError, match=r"LeakyReLU \(node 'c'\): act_type rrelu"):
         export(mx.sym.LeakyReLU(DENSE, act_type="rrelu", name="c"), WEIGHTS, ONES, tmp_path)
+    for shapes in [(1, 3), [(None, 3)], [(0, 3)]]:
+        with pytest.raises(ValueError, match="must be a list of shapes with positive sizes"):
+            mx.onnx.export_model(DENSE, WEIGHTS, shapes, "float32", file)
+    with pytest.raises(NotImplementedError, match="bfloat16 is not supported"):
+        export(mx.sym.amp_cast(DENSE, [("bfloat16", "uint16")]), WEIGHTS, ONES, tmp_path)
     with pytest.raises(ValueError, match="data, fc_weight, fc_bias"):
         export(DENSE, {}, ONES, tmp_path)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [earlier]
@@ -172,3 +193,8 @@ def check_a_converter_of_the_users_own(op, dtype, monkeypatch, tmp_path):
     file = export(own(own(mx.sym.var("data")) * 2, name="last"), {}, inputs, tmp_path)
     assert in_runtime(file, inputs)[0].tolist() == [17]
     assert onnx.load(str(file)).graph.output[0].name == "last"
+
+
+def check_the_manual_lists_what_converts():
+    is_current = onnx_operators_page.PAGE.read_text("utf-8") == onnx_operators_page.current_page()
+    assert is_current, f"Run: '{sys.executable}' {onnx_operators_page.__file__}"

@@ -112,6 +112,7 @@ CASES = [
     S.Pooling(img, kernel=(2, 2), pool_type='lp', p_value=2)
     S.BatchNorm(img); S.BatchNorm(img, fix_gamma=False, eps=0.1); S.BatchNorm(t, axis=-1)
     S.InstanceNorm(img); S.LayerNorm(t); S.LayerNorm(t, axis=1); S.LayerNorm(t, axis=-2)
+    S.LayerNorm(t, output_mean_var=True)[0]; S.Reshape(t, (0, -1), target_shape=(0, 0))
     S.LRN(img, nsize=3); S.L2Normalization(img, mode='channel')
     S.Embedding(idx, input_dim=3, output_dim=2)
     S.softmax(t); S.softmax(t * 500, axis=1); S.softmax(t, axis=0, temperature=2)
@@ -171,12 +172,12 @@ RANDOM = {
     "S.random.normal(odds * 0 + 2, odds * 0 + 3, shape=(90, 50))": (2, 3),
     "S.random.multinomial(odds, shape=9000, get_prob=False)": (0.9, 0.3),
 }
-# No converter mentions the attributes of the first four. They are refused for being left unread.
+# No converter mentions the attributes of the first three. They are refused for being left unread.
 REFUSED = {
     "S.Dropout(m, mode='always')": "mode=always",
-    "S.LayerNorm(t, output_mean_var=1)": "output_mean_var=1",
     "C.ROIAlign(img, rois, (2, 2), 1.0, aligned=True)": "aligned=True",
     "S.RNN(t, mode='lstm', state_size=2, num_layers=1, lstm_state_clip_min=-1)": "lstm_state_c",
+    "S.LayerNorm(t, output_mean_var=1)[1] * 2": "output 1 has no ONNX form",
     "S.LeakyReLU(m, act_type='rrelu')": "act_type rrelu",
     "S.RNN(t, mode='lstm', state_size=2, num_layers=1, projection_size=1)": "projection_size",
     "S.Convolution(img, kernel=(1, 1), num_filter=1, layout='NHWC')": "layout=NHWC",

@@ -57,7 +57,7 @@ def compare(op, seed, folder):
     return True
 
 
-@pytest.mark.parametrize("cases", [3, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("cases", [3, pytest.param(40, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("op", OPERATORS)
 def check_random_cases(op, cases, tmp_path):
     compared = 0

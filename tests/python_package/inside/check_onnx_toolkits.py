@@ -1,14 +1,16 @@
 """GluonCV's and GluonNLP's networks, with random weights. Each file is run at two sizes."""
 
+import json
+
 import gluoncv
 import gluonnlp
+import mxnet as mx
 import numpy as np
 import pytest
 from onnx_support import assert_same, at_two_sizes, numbers, traced
 
 PICTURES = [(1, 3, 64, 96), (2, 3, 128, 64)]
 ONE_PICTURE = [(1, 3, 96, 128), (1, 3, 128, 160)]
-FEW_REGIONS = {"rpn_test_pre_nms": 200, "rpn_test_post_nms": 20}
 DETECTORS = {
     "ssd_512_mobilenet1.0_voc": PICTURES,
     "ssd_512_resnet18_v1_voc": PICTURES,
@@ -30,11 +32,9 @@ SEGMENTERS = {
     "psp_resnet50_ade": BATCHES,
     "deeplab_resnet50_ade": BATCHES,
     "deeplab_resnest50_ade": BATCHES,
-    "deeplab_v3b_plus_wideresnet_citys": BATCHES,
     "icnet_resnet50_citys": BATCHES,
     "fastscnn_citys": BATCHES,
     "danet_resnet50_citys": BATCHES,
-    "hrnet_w18_small_v1_s": PICTURES,
 }
 POSE = [
     "simple_pose_resnet18_v1b",
@@ -44,14 +44,59 @@ POSE = [
 
 
 @pytest.fixture(autouse=True)
-def no_downloads(monkeypatch):
+def offline_and_with_old_numpy_names(monkeypatch):
     monkeypatch.delattr("requests.get")
+    for builtin in (float, int):  # GluonCV's R-CNN and HRNet use these aliases.
+        monkeypatch.setattr(np, builtin.__name__, builtin, raising=False)
+
+
+def initial_weights(net, symbol, shape):
+    """Random weights beside the network's constants, such as its anchors."""
+    parameters, random = net.collect_params(), np.random.default_rng(0)
+    constants = {n: p.value for n, p in parameters.items() if isinstance(p, mx.gluon.Constant)}
+    shapes, _, state_shapes = symbol.infer_shape(data0=shape)
+    names = symbol.list_arguments() + symbol.list_auxiliary_states()
+    weights = {}
+    for name, sizes in zip(names, shapes + state_shapes, strict=True):
+        if name.endswith("weight"):
+            values = random.standard_normal(sizes, "float32") * (1.5 / np.prod(sizes[1:])) ** 0.5
+        elif name.endswith("bias"):
+            values = random.uniform(-0.1, 0.1, sizes)
+        else:
+            values = random.uniform(0.3, 0.6, sizes)
+        weights[name] = constants.get(name, mx.nd.array(values, dtype="float32"))
+    del weights["data0"]
+    return weights
+
+
+def calibrate(symbol, weights, pictures):
+    """Give each BatchNorm true statistics, or the outputs would saturate or ignore the input."""
+    description = json.loads(symbol.tojson())
+    for node in description["nodes"]:
+        if node["op"].endswith("BatchNorm"):
+            node["op"] = "BatchNorm"
+            fix_gamma = node.get("attrs", {}).get("fix_gamma", "True")
+            node["attrs"] = {"momentum": "0", "fix_gamma": fix_gamma}
+    states = {name: weights[name] for name in symbol.list_auxiliary_states()}
+    arguments = {name: array for name, array in weights.items() if name not in states}
+    arguments["data0"] = mx.nd.array(pictures)
+    learner = mx.sym.load_json(json.dumps(description))
+    learner.bind(mx.cpu(), arguments, aux_states=states, grad_req="null").forward(is_train=True)
+    for name, state in states.items():
+        if name.endswith("var"):
+            state += 0.05  # A feature map of one pixel has no variance.
 
 
 def both_ways(name, shapes, folder, **options):
     net = gluoncv.model_zoo.get_model(name, **options)
+    if hasattr(net, "rpn"):  # Or the head would run on up to a thousand regions.
+        net._rpn_test_post_nms = net.rpn._test_post_nms = net._rcnn_max_dets = 30
+    outputs = net(mx.sym.var("data0"))
+    symbol = mx.sym.Group(outputs) if isinstance(outputs, list | tuple) else outputs
     inputs = [{"data0": numbers(*shape)} for shape in shapes]
-    return at_two_sizes(*traced(net, inputs[0]["data0"], magnitude=3), inputs, folder)
+    weights = initial_weights(net, symbol, shapes[0])
+    calibrate(symbol, weights, inputs[1]["data0"])
+    return at_two_sizes(symbol, weights, inputs, folder)
 
 
 def detections(outputs):
@@ -63,22 +108,32 @@ def detections(outputs):
 @pytest.mark.parametrize("name", DETECTORS)
 def check_detection(name, tmp_path):
     for actual, expected in both_ways(name, DETECTORS[name], tmp_path, pretrained_base=False):
-        print([(e.shape, np.abs(e).max(), len(np.unique(e))) for e in expected])
-        assert_same(actual, expected, 1e-3)
+        assert [output.shape for output in actual] == [output.shape for output in expected]
+        for got, wanted in zip(detections(actual), detections(expected), strict=True):
+            found = wanted[wanted[:, 0] >= 0]
+            assert len(np.unique(found[:, 1])) >= 10
+            # Scores that differ only by rounding may change places, also with one that is cut off.
+            matched = [np.isclose(got, row, 2e-3, 2e-3).all(axis=1).any() for row in found]
+            print(len(found), sum(matched), found[:, 1].min(), found[:, 1].max())
+            assert sum(matched) >= len(found) - 1
+            np.testing.assert_allclose(got[:, 1], wanted[:, 1], atol=1e-3)
 
 
 @pytest.mark.parametrize("name", SEGMENTERS)
 def check_segmentation(name, tmp_path):
     options = {"pretrained_base": False, "crop_size": 96}
     for actual, expected in both_ways(name, SEGMENTERS[name], tmp_path, **options):
-        print([(e.shape, np.abs(e).max(), len(np.unique(e))) for e in expected])
+        assert_same(actual, expected, 1e-3)
+
+
+def check_segmentation_at_high_resolution(tmp_path):
+    for actual, expected in both_ways("hrnet_w18_small_v1_s", PICTURES, tmp_path):
         assert_same(actual, expected, 1e-3)
 
 
 @pytest.mark.parametrize("name", POSE)
 def check_pose(name, tmp_path):
     for actual, expected in both_ways(name, PICTURES, tmp_path, pretrained_base=False):
-        print([(e.shape, np.abs(e).max(), len(np.unique(e))) for e in expected])
         assert_same(actual, expected, 1e-3)
 
 

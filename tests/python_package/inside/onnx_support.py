@@ -73,10 +73,10 @@ def open_shapes(symbol, first, second):
     return [[size if size == other else None for size, other in pair] for pair in pairs]
 
 
-def traced(block, *examples, magnitude=4):
+def traced(block, *examples):
     """Return a block's symbol, and random weights that keep its values in range."""
     mx.random.seed(0)
-    block.initialize(mx.init.Xavier(magnitude=magnitude))
+    block.initialize(mx.init.Xavier(magnitude=4))
     block(*map(mx.nd.array, examples))
     weights = {name: parameter.data() for name, parameter in block.collect_params().items()}
     for name, weight in weights.items():

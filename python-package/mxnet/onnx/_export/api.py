@@ -14,7 +14,7 @@ from .network import Input, Network
 from .node import CONVERTERS
 from .registered import users_converters
 from .structure import Structure, input_names
-from .tensor import Array
+from .tensor import Array, Shape
 
 _OPSETS = [12, 13]
 
@@ -85,12 +85,12 @@ def export_model(
     opset = _checked_opset(opset_version)
     sym, weights = _symbol_and_weights(sym, params)
     _check_operators(Structure(sym), opset)
-    shapes = input_shape if input_shape is not None else in_shapes or []
+    shapes = _checked_shapes(input_shape if input_shape is not None else in_shapes or [])
     names = _names_for(shapes, sym, weights)
     dtypes = _types_for(names, input_type if input_type is not None else in_types)
     declared = _declared_shapes(shapes, dynamic, dynamic_input_shapes)
     inputs = {
-        name: Input(tuple(map(int, shape)), tuple(sizes), dtype)
+        name: Input(shape, tuple(sizes), dtype)
         for name, shape, sizes, dtype in zip(names, shapes, declared, dtypes, strict=True)
     }
     model = ModelBuilder(Network(sym, weights, inputs), opset).build(dynamic, verbose)
@@ -112,6 +112,19 @@ def _checked_opset(version: int | None) -> int:
             "later one, pass the exported model to onnx.version_converter.convert_version."
         )
     return version
+
+
+def _checked_shapes(given: Sequence[Sequence[int]]) -> list[Shape]:
+    try:
+        shapes = [tuple(map(int, shape)) for shape in given]
+        if all(size > 0 for shape in shapes for size in shape):
+            return shapes
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(
+        f"in_shapes is {given}, but must be a list of shapes with positive sizes, such as "
+        "[(1, 3, 224, 224)]. Leave sizes open with dynamic_input_shapes."
+    )
 
 
 def _symbol_and_weights(sym: Any, params: Any) -> tuple[Any, dict[str, Array]]:
@@ -176,7 +189,7 @@ def _declared_shapes(
     dynamic_shapes: Sequence[Sequence[int | str | None]] | None,
 ) -> Sequence[Sequence[int | str | None]]:
     if dynamic_shapes is None:
-        return [[None if dynamic else int(size) for size in shape] for shape in shapes]
+        return [[None if dynamic else size for size in shape] for shape in shapes]
     if not dynamic:
         raise ValueError("dynamic_input_shapes is given, so set dynamic=True.")
     if list(map(len, dynamic_shapes)) != list(map(len, shapes)):

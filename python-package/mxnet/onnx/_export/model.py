@@ -5,25 +5,26 @@ import warnings
 from typing import Any
 
 import numpy as np
-import onnx
 from onnx import helper, numpy_helper
 
+from . import registered
 from .network import Network
 from .node import CONVERTERS, Node, require
-from .registered import users_converters
 from .structure import Entry, unique
 from .tensor import Array, Graph, Step, Tensor
 
 # The version of the file format that operator sets 12 and 13 belong to.
 _FORMAT = 7
 _MAX_BYTES = 2**31 - 1
+# What a user's converter finds in place of a label.
+_UNNEEDED = Tensor(Graph(0), np.dtype("float32"))
 
 
 class ModelBuilder:
     def __init__(self, network: Network, opset: int) -> None:
         self._network, self._structure = network, network.structure
         self._graph = Graph(opset)
-        self._users_converters = users_converters(opset)
+        self._users_converters = registered.users_converters(opset)
         self._taken = set(self._structure.names.values())
         self._nodes: list[Any] = []
         self._constants: dict[str, Array] = dict(network.weights)
@@ -41,8 +42,9 @@ class ModelBuilder:
             op, name = (self._structure.nodes[index][key] for key in ("op", "name"))
             if verbose:
                 logging.info("Converting idx: %d, op: %s, name: %s", index, op, name)
+            inputs = [self._tensor(entry) for entry in self._structure.inputs_of(index)]
             try:
-                self._outputs[index] = self._convert(index)
+                self._outputs[index] = self._convert(index, inputs)
             except (AttributeError, NotImplementedError) as error:
                 raise type(error)(f"Cannot export {op} (node '{name}'): {error}") from None
         if self._graph.narrowed:
@@ -60,11 +62,10 @@ class ModelBuilder:
         given = self._network.inputs[name]
         return Tensor(self._graph, given.dtype, given.example, not given.open_axes, name=name)
 
-    def _convert(self, index: int) -> list[Tensor]:
+    def _convert(self, index: int, inputs: list[Tensor]) -> list[Tensor]:
         description = self._structure.nodes[index]
         if description["op"] == "null":
             return [self._variables[description["name"]]]
-        inputs = [self._tensor(entry) for entry in self._structure.inputs_of(index)]
         if description["op"] in self._users_converters:
             results = self._call_users_converter(index)
         else:
@@ -81,28 +82,29 @@ class ModelBuilder:
         if position >= len(self._outputs[index]):
             op, name = (self._structure.nodes[index][key] for key in ("op", "name"))
             raise NotImplementedError(
-                f"Output {position} of {op} (node '{name}') has no ONNX form."
+                f"Cannot export {op} (node '{name}'): output {position} has no ONNX form."
             )
         return self._outputs[index][position]
 
     def _call_converter(self, index: int, inputs: list[Tensor]) -> list[Tensor]:
         node = Node(self._network, index, self._graph, inputs, self._variables)
+        # NumPy has no bfloat16, so MXNet describes it as a record.
+        require(node.dtype.kind != "V", "bfloat16 is not supported. Export the float32 model.")
         converter = CONVERTERS[node.op]
         results = converter.function(node)
-        unread = ", ".join(
-            f"{key}={value}" for key, value in node.unread(converter.ignores).items()
-        )
-        require(not unread, f"{unread} is not supported.")
+        unread = [f"{key}={value}" for key, value in node.unread(converter.ignores).items()]
+        require(not unread, f"{', '.join(unread)} is not supported.")
         return results if isinstance(results, list) else [results]
 
     def _call_users_converter(self, index: int) -> list[Tensor]:
-        """Follow Apache's protocol: outputs are named after the node, and numbered if several."""
-        description = self._structure.nodes[index]
-        entries = self._entries[index]
-        name = unique(f"{description['name']}_own", index, self._taken)
-        returned = self._users_converters[description["op"]](
+        description, entries = self._structure.nodes[index], self._entries[index]
+        name = description["name"]
+        if self._structure.names[entries[0]] not in (name, f"{name}0"):
+            name = unique(f"{name}_own", index, self._taken)
+        nodes, names = registered.call(
+            self._users_converters[description["op"]],
             {"attrs": {}, **description, "name": name},
-            is_input=False,
+            len(entries),
             mx_graph=self._structure.nodes,
             weights=self._network.weights,
             proc_nodes=self._nodes,
@@ -111,22 +113,16 @@ class ModelBuilder:
             idx=index,
             opset_version=self._graph.opset,
         )
-        protos = returned if isinstance(returned, list) else returned[0]
-        nodes = [proto for proto in protos if isinstance(proto, onnx.NodeProto)]
         self._nodes += nodes
-        written = {output for node in nodes for output in node.output}
-        expected = [name, *(f"{name}{position}" for position in range(len(entries)))]
-        names = [output for output in expected if output in written] or [protos[-1].name]
-        return [
-            Tensor(self._graph, self._network.dtypes[entry], name=output)
-            for entry, output in zip(entries, names, strict=False)
-        ]
+        pairs = zip(entries, names, strict=False)
+        return [Tensor(self._graph, self._network.dtypes[e], name=output) for e, output in pairs]
 
     def _name_result(self, entry: Entry, result: Tensor, fixed: bool) -> Tensor:
         result = result.cast(self._network.dtypes[entry])
-        if result.name or result.value is not None:
+        name = self._structure.names[entry]
+        if result.name not in ("", name) or result.value is not None:
             result = result.apply("Identity")
-        result.name = self._structure.names[entry]
+        result.name = name
         result.known_shape, result.fixed = self._network.shapes[entry], fixed
         return result
 
@@ -190,10 +186,6 @@ class ModelBuilder:
         model.graph.initializer.extend(numpy_helper.from_array(a, n) for n, a in constants.items())
         model.graph.initializer.extend(self._users_constants)
         return model
-
-
-# What a user's converter finds in place of a label.
-_UNNEEDED = Tensor(Graph(0), np.dtype("float32"))
 
 
 def _declare(name: str, dtype: Any, shape: Any) -> Any:

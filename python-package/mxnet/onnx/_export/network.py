@@ -52,22 +52,28 @@ class Network:
             if any(source == index for source, _ in structure.inputs_of(reader))
         ]
 
-    def origin_of_size(self, entry: Entry, axis: int) -> InputAxis | None:
-        """The open size that an inferred size is equal to, or None if it is fixed."""
-        size = self.shapes[entry][axis]
+    def factors_of_size(self, entry: Entry, axis: int) -> tuple[int, list[InputAxis]]:
+        """Express an inferred size as a number times some open sizes, by doubling each of those."""
+        size = number = self.shapes[entry][axis]
+        factors: list[InputAxis] = []
         tried: set[InputAxis] = set()
         for doubled, shapes in self._trials:
+            is_new = tried.isdisjoint(doubled)
             tried.update(doubled)
-            if shapes[entry][axis] == size:
-                continue
-            name, input_axis = doubled[0]
-            if shapes[entry][axis] == 2 * size == 2 * self.inputs[name].example[input_axis]:
-                return name, input_axis
-            raise NotImplementedError(f"its axis {axis} is computed from an open size of {name}.")
-        for name, input_axis in self.open_axes:
-            if (name, input_axis) not in tried and self.inputs[name].example[input_axis] == size:
-                raise NotImplementedError(f"its axis {axis} may follow an open size of {name}.")
-        return None
+            if is_new and shapes[entry][axis] != size:
+                number, rest = divmod(number, self._example_size(doubled[0]))
+                if rest or shapes[entry][axis] != 2 * size:
+                    name, _ = doubled[0]
+                    raise NotImplementedError(f"axis {axis} is no multiple of a size of {name}.")
+                factors.append(doubled[0])
+        for untried in set(self.open_axes) - tried:
+            if not factors and self._example_size(untried) == size:
+                raise NotImplementedError(f"axis {axis} may follow an open size of {untried[0]}.")
+        return number, factors
+
+    def _example_size(self, place: InputAxis) -> int:
+        name, axis = place
+        return self.inputs[name].example[axis]
 
     @functools.cached_property
     def _trials(self) -> list[tuple[list[InputAxis], dict[Entry, Shape]]]:
@@ -85,7 +91,7 @@ class Network:
             yield [(name, axis)]
         alike: dict[tuple[int | None, int], list[InputAxis]] = {}
         for name, axis in self.open_axes:
-            size = self.inputs[name].example[axis]
+            size = self._example_size((name, axis))
             alike.setdefault((axis, size), []).append((name, axis))
             alike.setdefault((None, size), []).append((name, axis))
         yield from (axes for axes in alike.values() if len(axes) > 1)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from .attributes import Attributes
 from .network import Network
-from .tensor import DType, Graph, Shape, Size, Tensor
+from .tensor import DType, Graph, Shape, Size, Tensor, product
 
 
 class Node(Attributes):
@@ -53,11 +53,8 @@ class Node(Attributes):
 
     def inferred_size(self, axis: int) -> Size:
         """A size of the output that MXNet infers from the nodes that read it."""
-        origin = self._network.origin_of_size((self._index, 0), axis)
-        if origin is None:
-            return self.shape[axis]
-        name, input_axis = origin
-        return self._variables[name].size(input_axis)
+        number, factors = self._network.factors_of_size((self._index, 0), axis)
+        return number * product([self._variables[name].size(place) for name, place in factors])
 
 
 Function = Callable[[Node], Tensor | list[Tensor]]

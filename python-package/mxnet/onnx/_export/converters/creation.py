@@ -8,7 +8,7 @@ from ..node import Node, converts, require
 from ..tensor import Size, Tensor, product
 
 _INFERRED = (
-    "A size that is left to be inferred must be fixed, or equal to an open size of an input."
+    "A size that is left to be inferred must be fixed, or a multiple of open sizes of the inputs."
 )
 _RANDOM = "The numbers are not MXNet's, but have the same distribution."
 

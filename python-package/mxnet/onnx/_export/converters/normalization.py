@@ -5,8 +5,8 @@ import numpy as np
 from ..node import Node, converts
 from ..tensor import Tensor, swapped
 
-_NO_STATISTICS = "`output_mean_var` is not supported."
-_FOR_TRAINING = "momentum use_global_stats"
+_NO_STATISTICS = "The further outputs of `output_mean_var` must not be used."
+_FOR_TRAINING = "momentum output_mean_var use_global_stats"
 
 
 @converts("BatchNorm BatchNorm_v1", ignores=_FOR_TRAINING, limits=_NO_STATISTICS)
@@ -39,14 +39,14 @@ def _standardized(data: Tensor, axes: list[int], epsilon: float) -> Tensor:
     return (deviations / (variance + epsilon).apply("Sqrt")).cast(data.dtype)
 
 
-@converts("LayerNorm", limits=_NO_STATISTICS)
+@converts("LayerNorm", ignores="output_mean_var", limits=_NO_STATISTICS)
 def layer_norm(node: Node) -> Tensor:
     data, axis = node.data, node.axis()
     gamma, beta = (weight.unsqueeze(range(1, data.rank - axis)) for weight in node.inputs[1:])
     return _standardized(data, [axis], node.number("eps")) * gamma + beta
 
 
-@converts("GroupNorm", limits=_NO_STATISTICS)
+@converts("GroupNorm", ignores="output_mean_var", limits=_NO_STATISTICS)
 def group_norm(node: Node) -> Tensor:
     # MXNet 1 has one gamma and one beta for each group, not for each channel.
     gamma, beta = (weight.unsqueeze([1]) for weight in node.inputs[1:])

@@ -51,7 +51,7 @@ def _layer_weights(node: Node, gates: list[int], directions: int) -> list[list[T
 
 @converts(
     "RNN",
-    ignores="p state_outputs",
+    ignores="p state_outputs lstm_state_clip_nan",
     limits="A projection, clipped states and `use_sequence_length` are not supported.",
 )
 def recurrent(node: Node) -> list[Tensor]:

@@ -38,7 +38,7 @@ def _reshape_by_codes(node: Node, codes: list[int], meanings: dict[int, str]) ->
     return node.data.reshape(target[::order])
 
 
-@converts("Reshape")
+@converts("Reshape", ignores="target_shape keep_highest")
 def reshape(node: Node) -> Tensor:
     codes = node.integers("shape")
     if not codes:
@@ -79,15 +79,20 @@ def expand_dims(node: Node) -> Tensor:
 
 @converts(
     "squeeze _np_squeeze",
-    limits="If sizes are open and other nodes read the result, `axis` must be given.",
+    limits="Without `axis`, the model fails at sizes that would give the result another rank.",
 )
 def squeeze(node: Node) -> Tensor:
     data = node.data
-    if not node.has("axis") and not data.fixed:
-        require(not node.readers, "without axis, the rank of the result depends on open sizes.")
-        return data.apply("Squeeze")
     axes = node.axes() or [axis for axis, size in enumerate(data.shape) if size == 1]
-    return data.reshape(node.shape) if len(axes) == data.rank else data.squeeze(axes)
+    if len(axes) == data.rank:
+        return data.reshape(node.shape)
+    if node.has("axis") or data.fixed:
+        return data.squeeze(axes)
+    if not node.readers:
+        return data.apply("Squeeze")
+    # The next converters rely on the rank. At any other, one of these steps fails.
+    sizes = data.apply("Squeeze").apply("Shape").take(range(len(node.shape)))
+    return data.reshape(sizes)
 
 
 @converts("transpose _np_transpose")
