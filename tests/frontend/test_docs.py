@@ -10,7 +10,7 @@ from support.commands import run
 from support.cpp import WARNINGS, compile_program
 from support.pictures import write_pictures
 
-PAGES = [project_root() / f"docs/{name}.md" for name in ("cpp", "arrays", "training")]
+PAGES = [project_root() / f"docs/{name}.md" for name in ("cpp", "training", "operators")]
 TEXT = "".join(page.read_text(encoding="utf-8") for page in PAGES)
 PROGRAMS = re.findall(r"```cpp\n(.*?)```", TEXT, re.DOTALL)
 EXPORT = """

@@ -47,7 +47,7 @@ def test_one_library_serves_cpp_and_python(prefix, build):
     assert output_of(build / "use_swish", library) == EXPECTED
     assert output_of(prefix / "bin/python", prefix / EXAMPLE / "use_swish.py", library) == EXPECTED
     assert "libmxnet" not in run("patchelf", "--print-needed", library).stdout
-    assert EXPECTED in (project_root() / "docs/custom-operators.md").read_text()
+    assert EXPECTED in (project_root() / "docs/operators.md").read_text()
 
 
 def test_two_libraries_a_saved_model_and_the_operators_own_errors(prefix, build, tmp_path):
