@@ -226,6 +226,21 @@ TEST_CASE("a model of NumPy mode loads, runs, learns and saves") {
   CHECK(mode == 0);
 }
 
+TEST_CASE("a scalar computes as one") {
+  const NDArray scale = checkpoint::Load("python/numpy", 0).args.at("scale");
+  CHECK(typed::Item<float>(scale * scale + 1) == 5);
+  CHECK_THROWS_AS(Full(Shape(9), 1) + scale, dmlc::Error);
+  for (const char* name : {"sgd", "adam", "adagrad"}) {
+    const NDArray weight = scale.Copy(cpu), vector = Array({2});
+    const OptimizerPtr optimizer = NewOptimizer(name);
+    optimizer->Update(0, weight, scale);
+    optimizer->Update(1, vector, Array({2}));
+    CHECK(typed::Item<float>(weight) == First(vector));
+    checkpoint::SaveOptimizer("scalar.state", *optimizer);
+    CHECK_NOTHROW(checkpoint::LoadOptimizer("scalar.state", NewOptimizer(name).get()));
+  }
+}
+
 TEST_CASE("a program in NumPy mode loads a classic file") {
   int before = 0;
   MXSetIsNumpyShape(1, &before);

@@ -173,18 +173,6 @@ inline LoadedArrays LoadArrayFile(const std::string& path) {
   return ParseArrays(bytes.data(), bytes.size(), source);
 }
 
-// To the classic rules rank 0 means "no data", so a classic file cannot be read past a scalar.
-inline bool HasScalar(const Handles& arrays) {
-  const ShapeRules numpy(true);
-  for (NDArrayHandle array : arrays) {
-    int rank = -1;
-    const int* extents = nullptr;
-    if (!IsEmptyArray(array)) MXNDArrayGetShapeEx(array, &rank, &extents);
-    if (rank == 0) return true;
-  }
-  return false;
-}
-
 // The library keeps the last text that it returned to a thread, which may be a whole array.
 inline void ReleaseReturnedText() {
   SymbolHandle variable = nullptr;

@@ -13,6 +13,7 @@
 #include "mxnet-cpp/internal/exit.h"
 #include "mxnet-cpp/internal/library.h"
 #include "mxnet-cpp/internal/params.h"
+#include "mxnet-cpp/internal/shape_rules.h"
 
 namespace mxnet {
 namespace cpp_internal {
@@ -170,6 +171,7 @@ inline bool TryInvoke(const OpInfo& op, ParamArrays* params, Handles* inputs, Ha
     NNAPISetLastError(("input " + std::to_string(i) + " is an empty NDArray").c_str());
     return false;
   }
+  const NumpyShapesIf rules(HasScalar(*inputs));
   int count = static_cast<int>(outputs->size());
   NDArrayHandle* results = outputs->empty() ? nullptr : outputs->data();
   if (MXImperativeInvoke(op.handle, static_cast<int>(inputs->size()), inputs->data(), &count,

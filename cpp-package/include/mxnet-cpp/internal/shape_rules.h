@@ -3,6 +3,7 @@
 #define MXNET_CPP_INTERNAL_SHAPE_RULES_H_
 
 #include <cstring>
+#include <vector>
 
 #include "mxnet-cpp/base.h"
 
@@ -40,6 +41,23 @@ class NumpyShapesIf : ShapeRules {
  public:
   explicit NumpyShapesIf(bool needed) : ShapeRules(needed || Current() != 0) {}
 };
+
+inline bool HasRankZero(NDArrayHandle array) {
+  int rank = -1;
+  const int* extents = nullptr;
+  return array != nullptr && MXNDArrayGetShapeEx(array, &rank, &extents) == 0 && rank == 0;
+}
+
+// The classic rules take a scalar for an array of unknown shape. An operator may then read beyond
+// its one element, and a file cannot be read past it.
+inline bool HasScalar(const std::vector<NDArrayHandle>& arrays) {
+  for (NDArrayHandle array : arrays) {
+    if (!HasRankZero(array)) continue;
+    const ShapeRules numpy(true);  // Now an unknown shape has rank -1.
+    if (HasRankZero(array)) return true;
+  }
+  return false;
+}
 
 // Whether the network was written with Python's mx.np, and so needs NumPy's shapes.
 inline bool UsesNumpyOperators(SymbolHandle symbol) {
