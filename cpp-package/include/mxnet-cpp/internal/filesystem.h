@@ -41,6 +41,11 @@ struct Status {
 
 const char kSeparators[] = "/\\:";
 
+// Whether the name stands for a device or a pipe, which StatusOf() does not show here.
+inline bool IsSpecialName(const std::string& path) {
+  return _stricmp(path.c_str(), "NUL") == 0 || path.find(R"(\\.\)") == 0;
+}
+
 // libmxnet takes paths to be UTF-8, so we do too.
 inline std::wstring Wide(const std::string& path) {
   const unsigned kUtf8 = 65001;
@@ -96,6 +101,11 @@ int ftruncate(int file, int64_t size) __asm__("ftruncate64");
 ssize_t readlink(const char* path, char* text, size_t capacity) __asm__("readlink");
 }  // namespace libc
 
+// Whether the name stands for an open file. Its holder would not see one that was renamed over it.
+inline bool IsSpecialName(const std::string& path) {
+  return path.find("/proc/") == 0 || path.find("/dev/fd/") == 0;
+}
+
 inline Status StatusOf(const std::string& path) {
   struct stat facts = {};
   const bool exists = stat(path.c_str(), &facts) == 0;
@@ -119,7 +129,7 @@ inline void Remove(const std::string& path) { std::remove(path.c_str()); }
 // open file, such as /proc/self/fd/1, since that may have no other name.
 inline std::string FollowLinks(std::string path) {
   const int kMaxLinks = 40;
-  for (int i = 0; i < kMaxLinks && path.find("/proc/") != 0 && path.find("/dev/fd/") != 0; ++i) {
+  for (int i = 0; i < kMaxLinks && !IsSpecialName(path); ++i) {
     char text[4096];
     const ssize_t size = libc::readlink(path.c_str(), text, sizeof text);
     if (size <= 0) break;

@@ -34,13 +34,13 @@ class Replacement {
   explicit Replacement(const std::string& path)
       : path_(path), target_(filesystem::FollowLinks(LocalPath(path))) {
     const filesystem::Status old = filesystem::StatusOf(target_);
-    if (!old.exists && errno != ENOENT) Refuse();
-    if (IsDescriptor() || (old.exists && !old.is_regular)) {
+    if (filesystem::IsSpecialName(target_) || (old.exists && !old.is_regular)) {
       is_stream_ = true;
       file_ = filesystem::Open(target_, "wb");
       Require(file_ != nullptr);
       return;
     }
+    Require(old.exists || errno == ENOENT);
     // Renaming would succeed even over a file that is protected against writing.
     if (old.exists) Require(filesystem::Open(target_, "ab") != nullptr);
     if (CreateDraft()) return;
@@ -85,11 +85,6 @@ class Replacement {
   }
 
  private:
-  // Whoever holds such a file open would never see one that was renamed over it.
-  bool IsDescriptor() const {
-    return StartsWith(target_, "/proc/") || StartsWith(target_, "/dev/fd/");
-  }
-
   bool CreateDraft() {
     static std::atomic<unsigned long long> number{
         static_cast<unsigned long long>(std::time(nullptr))};
