@@ -7,7 +7,7 @@ stale, SPAWN hands the command to the runner.
 import atexit
 import gc
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -88,8 +88,9 @@ def declare_jobs(env: Environment, jobs: Sequence[Job]) -> dict[Job, Any]:
             groups[key] = _group(env, job)
         group, forced = groups[key]
         builder = _LINK if job.kind == "link" else _COMPILE
-        (node,) = builder(group, env.Files([job.output]), [*env.Files(job.inputs), *forced])
+        (node,) = env.Files([job.output])
         node.attributes.job = job
+        builder(group, node, [*env.Files(job.inputs), *forced])
         env.Depends(node, [env.Value("\n".join(job.versions))])
         if job.precompiled:
             env.Depends(node, env.Files([job.precompiled]))
@@ -114,10 +115,13 @@ def _portable_name(node: Any, job: Job) -> str:
     return str(inside if inside != node.abspath else node.name)
 
 
-def _command(target: Any, source: Any, env: Mapping[str, Any], for_signature: bool) -> Any:
-    """Keep SCons from expanding or splitting any word."""
+def _action(target: Any, source: Any, env: Environment, for_signature: bool) -> Any:
+    """Give SCons the job's command in a form in which it will neither expand nor split a word."""
     words = target[0].attributes.job.command
-    return quote("\n".join(words)) if for_signature else [Literal(word) for word in words]
+    if for_signature:
+        # --debug=explain prints this text.
+        return " ".join(quote(word, safe="/=+,:") for word in words)
+    return Action([[Literal(word) for word in words]], strfunction=_describe)
 
 
 def _describe(target: Any, source: Any, env: Environment) -> str:
@@ -125,10 +129,9 @@ def _describe(target: Any, source: Any, env: Environment) -> str:
     return str(target[0].attributes.job.label) if env.GetOption("no_exec") else ""
 
 
-# In a list, since SCons would take a lone variable for an action of its own.
-_ACTION = Action([["$COMMAND"]], strfunction=_describe)
-_COMPILE = Builder(action=_ACTION, source_scanner=ClassicCPP("headers", [], "CPPPATH", _INCLUDE))
-_LINK = Builder(action=_ACTION)
+_HEADERS = ClassicCPP("headers", [], "CPPPATH", _INCLUDE)
+_COMPILE = Builder(generator=_action, source_scanner=_HEADERS)
+_LINK = Builder(generator=_action)
 
 
 def generate(env: Environment) -> None:
@@ -136,7 +139,7 @@ def generate(env: Environment) -> None:
     gc.set_threshold(200_000)
     runner = Runner(env["SETTINGS"], env.GetOption("num_jobs"), env.GetOption("keep_going"))
     graph = Graph(runner)
-    env.Replace(RUNNER=runner, GRAPH=graph, COMMAND=_command, SPAWN=graph.spawn, ESCAPE=str)
+    env.Replace(RUNNER=runner, GRAPH=graph, SPAWN=graph.spawn, ESCAPE=str)
     # A compiler counts by its version: conda installs the same one afresh for each build.
     env["IMPLICIT_COMMAND_DEPENDENCIES"] = False
     Progress(graph.visit)

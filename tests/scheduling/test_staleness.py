@@ -1,5 +1,6 @@
-"""SCons decides what is stale, and its own options tell the truth about it."""
+"""What is compiled again, and what SCons' own options say about it."""
 
+import re
 import subprocess
 import threading
 
@@ -103,7 +104,8 @@ def test_explain_tree_dry_run_question_and_clean(make, tree):
     assert dry.stdout.count("src/value.h' changed") == dry.stdout.count("Compiling ") == 4
     assert dry.objects == built.objects
     flags = make("build", "-n", "--debug=explain", env={"CXXFLAGS": "-DX"}).stdout
-    assert "build action changed" in flags
+    old, new = (re.search(rf"{which}: (.*)", flags)[1].split() for which in ("old", "new"))
+    assert set(new) - set(old) == {"-DX"} and "-O3" in old
     assert make("build", "-c").objects == {}
 
 
