@@ -38,11 +38,27 @@ STANDIN_CHECK(onednn) {
 NO_GRAPH = {"CMAKE_ARGS": "-DONEDNN_BUILD_GRAPH=OFF"}
 
 
-def test_the_real_onednn_is_linked_in_and_computes(tmp_path):
+@pytest.fixture
+def tree(tmp_path):
     tree = assemble(tmp_path / "my tree")
-    shutil.rmtree(tree / "3rdparty/mkldnn")
-    shutil.copytree(debian_source("onednn", "trixie"), tree / "3rdparty/mkldnn")
+    onednn = tree / "3rdparty/mkldnn"
+    shutil.rmtree(onednn)
+    shutil.copytree(debian_source("onednn", "trixie"), onednn)
+    shutil.rmtree(onednn / "doc")  # As in MXNet's release archive.
     (tree / "src/operator/nn/mkldnn/mkldnn_act.cc").write_text(RELU)
+    return tree
+
+
+def test_it_configures_without_its_documents_where_doxygen_is_installed(tree, tmp_path):
+    assert shutil.which("doxygen")
+    header = tmp_path / "build/onednn/include/oneapi/dnnl/dnnl_config.h"
+    # Only the first shard goes on to compile oneDNN.
+    words = ("use_onednn=true", "shard=2/2", f"ccache_dir={tmp_path / 'ccache'}", "objects")
+    build(tree, tmp_path / "build", *words, env=NO_GRAPH)
+    assert "#define DNNL_CPU_RUNTIME DNNL_RUNTIME_OMP" in header.read_text()
+
+
+def test_the_real_onednn_is_linked_in_and_computes(tree, tmp_path):
     before = modification_times(tree)
 
     words = (tree, tmp_path / "build", "use_onednn=true", "libmxnet")

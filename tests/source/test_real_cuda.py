@@ -16,10 +16,12 @@ from standin.builds import CLEAN
 from standin.cuda import cuda_prefix
 from support.apache import apache_package
 from support.commands import run
+from support.environments import shared_environment
 
 pytestmark = [pytest.mark.debian, pytest.mark.slow]
 each_toolkit = pytest.mark.parametrize("device", ["cuda11", "cuda12"])
 PROGRAMS = Path(__file__).with_name("programs")
+TRAPS = "src/operator/nn/fully_connected.cu"
 
 
 @cache
@@ -77,6 +79,31 @@ def test_every_cuda_path_in_apaches_library_is_discovered(tmp_path):
         (tmp_path / path).touch()
     assert len(paths) >= 80 and tree.LENDER in paths
     assert set(tree.discover(tmp_path).cuda) == paths
+
+
+def test_apaches_library_has_no_namespace_where_we_put_an_alias():
+    names = symbols(real_library(), "-D", "--defined-only")
+    assert any("N5mxnet6common4cuda" in name for name in names)
+    assert not any("N5mxnet4cuda" in name for name in names)
+
+
+@each_toolkit
+def test_the_headers_of_mkl_and_opencv_compile_under_nvcc(device, tmp_path):
+    mkl = str(shared_environment("mkl-devel 2025.*"))
+    job = planned(device, tmp_path, blas="mkl", mkl_root=mkl)[TRAPS]
+    run(*job.command[:-1], tmp_path / "made.o", "-MD", "-MF", tmp_path / "read", cwd=job.folder)
+    read = {Path(word).name for word in (tmp_path / "read").read_text().split()}
+    assert {"mkl_lapacke.h", "mkl_vml.h", "opencv.hpp", "cub.cuh"} <= read
+
+
+def test_the_name_cuda_is_ambiguous_without_the_forced_header(tmp_path):
+    job = planned("cuda12", tmp_path)[TRAPS]
+    words = list(job.command[:-1])
+    place = words.index("mxforge_cuda12.h")
+    del words[place - 1 : place + 1]
+    errors = run(*words, tmp_path / "made.o", cwd=job.folder, check=False).stderr
+    assert re.search(r"softmax-inl\.h.*cuda. is ambiguous", errors)
+    assert re.search(r"/cub/.*cuda. is ambiguous", errors)
 
 
 @each_toolkit

@@ -12,6 +12,7 @@ CPU_RESULTS = {
     "gemm": [39, 45, 87, 101],
     "solve": [1, 3],
     "openmp": [1 + 2 + 3],
+    "openmp_dynamic": [0],
     "index_bytes": [4],
     "half": [0.333252],
     "failed_check_throws": [1],
@@ -19,6 +20,8 @@ CPU_RESULTS = {
     "tvm_bridge": [1],
 }
 """With the default options, OpenCV aside."""
+MENDED_RESULTS = {"masked_region": [7, 0, 7]}
+"""With `real_sources`, which brings a registry for the mends to work on."""
 OPENCV_RESULTS = {"image": [25]}
 CUDA_RESULTS = {
     "cudnn_major": [8],
@@ -27,7 +30,12 @@ CUDA_RESULTS = {
     "nvtx": [],
     "borrowed": [1, 7],
 }
-GPU_RESULTS = {"gpu_gemm": CPU_RESULTS["gemm"], "gpu_sum": [sum(range(32))], "gpu_driver": [0]}
+GPU_RESULTS = {
+    "gpu_gemm": CPU_RESULTS["gemm"],
+    "gpu_sum": [sum(range(32))],
+    "gpu_row_sum": [sum(range(1, 33))],
+    "gpu_driver": [0],
+}
 
 
 def run_checks(library, *, gpu=False, env=None):

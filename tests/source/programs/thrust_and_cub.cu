@@ -1,10 +1,24 @@
 // The algorithms of Thrust and CUB whose kernels are in Apache's CUDA library.
 #include <mxnet/base.h>
+
+// As src/operator/linalg.h does, before some of MXNet's files include the headers below.
+using namespace mshadow;
+
+#include <cuda_fp16.h>
+#include <curand_kernel.h>
+#include <thrust/binary_search.h>
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
+#include <thrust/execution_policy.h>
+#include <thrust/functional.h>
+#include <thrust/host_vector.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/random.h>
+#include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sequence.h>
 #include <thrust/sort.h>
+#include <thrust/unique.h>
 
 #include <cub/cub.cuh>
 

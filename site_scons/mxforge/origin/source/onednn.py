@@ -115,6 +115,10 @@ def plan_onednn(build: Build, environment: Mapping[str, str]) -> OneDnn:
         "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
         # It would otherwise record the commit of whichever repository lies above the tree.
         "CMAKE_DISABLE_FIND_PACKAGE_Git": "ON",
+        # With any of these it would read doc/, which the release archive leaves out.
+        "CMAKE_DISABLE_FIND_PACKAGE_Doxygen": "ON",
+        "CMAKE_DISABLE_FIND_PACKAGE_Doxyrest": "ON",
+        "CMAKE_DISABLE_FIND_PACKAGE_Sphinx": "ON",
         "DNNL_LIBRARY_TYPE": "STATIC",
         "DNNL_BUILD_TESTS": "OFF",
         "DNNL_BUILD_EXAMPLES": "OFF",
