@@ -1,4 +1,5 @@
-# Compiles the release archive. It takes hours, so it runs on tags and by hand. See docs/ci.md.
+# Compiles the release archive. It takes hours, so it runs on tags and by hand.
+# See docs/publishing.md.
 name: Build from source
 
 on:
@@ -13,6 +14,8 @@ env:
   MXNET_SOURCE: archive/mxnet.tar.gz
   # One run should show every file that does not compile.
   SCONSFLAGS: --keep-going
+  # A CUDA build needs about 16 GB, and a runner promises only 14 beside tools such as these.
+  UNUSED_TOOLS: /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup /usr/share/swift
 
 defaults:
   run:
@@ -40,7 +43,6 @@ jobs:
   shard:
     needs: archive
     runs-on: ubuntu-24.04
-    container: debian:bookworm
     timeout-minutes: 240
     strategy:
       fail-fast: false
@@ -49,11 +51,12 @@ jobs:
         shard: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
     env:
       VARIANT: ${{ matrix.variant }}
-      MXFORGE_CACHE: /mxforge
-      CCACHE_DIR: /mxforge/ccache
+      MXFORGE_CACHE: /home/runner/mxforge
+      CCACHE_DIR: /home/runner/mxforge/ccache
       CCACHE_MAXSIZE: 20G
     steps:
-      - run: apt-get update && apt-get install --yes ca-certificates git
+      - name: Make room
+        run: xargs sudo rm -rf <<<"$UNUSED_TOOLS"
       - uses: actions/checkout@v6
       - uses: mamba-org/setup-micromamba@v3
       - uses: actions/download-artifact@v8
@@ -68,22 +71,21 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: ccache-${{ matrix.variant }}-shard-${{ matrix.shard }}
-          path: /mxforge/ccache
+          path: /home/runner/mxforge/ccache
           retention-days: 3
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: logs-${{ matrix.variant }}-${{ matrix.shard }}
           path: |
-            /mxforge/logs
-            /mxforge/timings
+            /home/runner/mxforge/logs
+            /home/runner/mxforge/timings
 
   package:
     needs: [archive, shard]
     # It compiles whatever a failed shard left out.
     if: ${{ !cancelled() && needs.archive.result == 'success' }}
     runs-on: ${{ contains(matrix.variant, 'aarch64') && 'ubuntu-24.04-arm' || 'ubuntu-24.04' }}
-    container: debian:bookworm
     timeout-minutes: 300
     strategy:
       fail-fast: false
@@ -91,11 +93,12 @@ jobs:
         variant: [cpu, cpu mkl, cpu aarch64, cuda11, cuda11 mkl, cuda12, cuda12 mkl]
     env:
       VARIANT: ${{ matrix.variant }}
-      MXFORGE_CACHE: /mxforge
-      CCACHE_DIR: /mxforge/ccache
+      MXFORGE_CACHE: /home/runner/mxforge
+      CCACHE_DIR: /home/runner/mxforge/ccache
       CCACHE_MAXSIZE: 20G
     steps:
-      - run: apt-get update && apt-get install --yes ca-certificates git
+      - name: Make room
+        run: xargs sudo rm -rf <<<"$UNUSED_TOOLS"
       - uses: actions/checkout@v6
       - uses: mamba-org/setup-micromamba@v3
       - uses: actions/download-artifact@v8
@@ -104,13 +107,13 @@ jobs:
         if: startsWith(matrix.variant, 'cuda')
         with:
           pattern: ccache-${{ matrix.variant }}-shard-*
-          path: /shards
+          path: /home/runner/shards
       - name: Merge the shards
         if: startsWith(matrix.variant, 'cuda')
         run: |
-          mkdir -p /shards "$CCACHE_DIR"
-          find /shards -mindepth 1 -maxdepth 1 -exec cp -R {}/. "$CCACHE_DIR" ';'
-          rm -r /shards
+          mkdir -p /home/runner/shards "$CCACHE_DIR"
+          find /home/runner/shards -mindepth 1 -maxdepth 1 -exec cp -R {}/. "$CCACHE_DIR" ';'
+          rm -r /home/runner/shards
       - name: Build and test the packages
         timeout-minutes: 270
         run: |
@@ -126,9 +129,9 @@ jobs:
           name: logs-${{ matrix.variant }}
           # conda-build moves a package that fails its tests to broken/.
           path: |
-            /mxforge/logs
-            /mxforge/timings
-            /mxforge/conda-bld/broken
+            /home/runner/mxforge/logs
+            /home/runner/mxforge/timings
+            /home/runner/mxforge/conda-bld/broken
 
   windows:
     needs: archive
