@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from SCons.Script import COMMAND_LINE_TARGETS, Action, Environment, GetLaunchDir
+from SCons.Script import COMMAND_LINE_TARGETS, Environment, GetLaunchDir
 
-from mxforge.binary import exports
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.source import plan
 from mxforge.origin.source.onednn import plan_onednn
 from mxforge.origin.source.preflight import Build, preflight
+from mxforge.origin.source.version_script import version_script
 from mxforge.scheduling.job import Job, compilation_database
 from mxforge.scheduling.order import share
 from mxforge.scheduling.records import Records
@@ -33,11 +33,10 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
     jobs = plan.plan_jobs(build, onednn, libmxnet)
     nodes = env.Jobs(jobs)
     _declare_order(env, nodes, libmxnet)
-    if config.platform.binary_format == "elf":
-        # A version script cannot tell dmlc's inline functions from its compiled ones.
-        library = env.Files([libmxnet.library])
-        env.AddPostAction(library, Action(_hide_foreign_symbols, None))
-        env.Depends(library, env.Files([Path(exports.__file__)]))
+    if script := plan.linker_script(build):
+        text = version_script()
+        write = partial(write_if_changed, script, text)
+        env.Step(f"Writing {script.name}", [script], [], write, inputs=text)
     if onednn:
         built = env.Step(
             "Building oneDNN",
@@ -61,10 +60,6 @@ def declare_libmxnet(env: Environment) -> Libmxnet:
     return libmxnet
 
 
-def _hide_foreign_symbols(target: Any, source: Any, env: Environment) -> None:
-    exports.hide_foreign_symbols(Path(target[0].abspath))
-
-
 def _declare_order(env: Environment, nodes: Mapping[Job, Any], libmxnet: Libmxnet) -> None:
     """SCons has no priorities, but it takes prerequisites first and in their order."""
     jobs = [job for job in nodes if job.is_object]
@@ -77,7 +72,9 @@ def _declare_order(env: Environment, nodes: Mapping[Job, Any], libmxnet: Libmxne
     env.Requires(objects, [nodes[job] for job in planned])
     link = next(job for job in nodes if job.output == libmxnet.library)
     linked = set(link.inputs)
-    env.Requires(nodes[link], [nodes[job] for job in planned if job.output in linked])
+    # The mends come first: they are quick, and must not fail after hours.
+    ordered = [*(job for job in nodes if job.kind == "other"), *planned]
+    env.Requires(nodes[link], [nodes[job] for job in ordered if job.output in linked])
 
 
 def _records(build: Build, budget: int) -> Records:

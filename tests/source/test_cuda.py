@@ -11,9 +11,9 @@ import pytest
 from mxforge.config.toolkits import toolkits
 from mxforge.support.paths import project_root
 from mxforge.toolchain.compiler import OWN_HEADERS
-from standin import CPU_RESULTS, build, compiled, shared_tree
+from standin import CPU_RESULTS, build, compiled, run_checks, shared_tree
 from standin.builds import restored
-from standin.checks import CUDA_RESULTS, OPENCV_RESULTS
+from standin.checks import CUDA_RESULTS, MENDED_RESULTS, OPENCV_RESULTS
 from standin.cuda import cuda_prefix, gpu_code, run_cuda_checks
 from support.commands import assert_refused, run
 from support.environments import shared_environment
@@ -74,7 +74,14 @@ def test_it_holds_exactly_the_architectures_asked_for(first, toolkit):
 
 def test_every_library_is_really_called(first, tmp_path):
     results = run_cuda_checks(first.library, tmp_path)
-    assert results == CPU_RESULTS | OPENCV_RESULTS | CUDA_RESULTS
+    assert results == CPU_RESULTS | MENDED_RESULTS | OPENCV_RESULTS | CUDA_RESULTS
+
+
+def test_openmps_teams_are_dynamic_only_if_the_user_asks(first, toolkit, tmp_path):
+    shutil.copy(f"{toolkit}/lib64/stubs/libcuda.so", tmp_path / "libcuda.so.1")
+    for asked, expected in [(None, 0), ("false", 0), ("TRUE", 1)]:
+        variables = {"LD_LIBRARY_PATH": tmp_path, "OMP_DYNAMIC": asked}
+        assert run_checks(first.library, env=variables)["openmp_dynamic"] == [expected]
 
 
 def test_it_needs_the_driver_but_never_looks_for_the_stub(first):

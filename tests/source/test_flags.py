@@ -1,5 +1,6 @@
 import ctypes
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,13 @@ def test_only_our_rpath_is_linked_in():
     command = conda().link([Path("a.o")], ["$ORIGIN"], "libmxnet.so")
     rpaths = [flag for flag in command if "-rpath" in flag]
     assert rpaths == ["-Wl,-rpath-link,/host/lib", "-rpath=$ORIGIN"]
+
+
+def test_a_packaged_example_names_no_folder_of_the_build(tmp_path):
+    (tmp_path / "main.cc").write_text("int main() {}\n")
+    toolchain = replace(conda(), relocatable=True)
+    run(*toolchain.link_example([tmp_path / "main.cc"], []), "-o", tmp_path / "main")
+    assert run("patchelf", "--print-rpath", tmp_path / "main").stdout == "$ORIGIN/../lib\n"
 
 
 def test_system_folders_keep_their_place_in_the_search_order():

@@ -16,12 +16,27 @@ import pytest
 from mxforge import opgen
 from mxforge.support.paths import project_root
 from standin import CPU_RESULTS, build, compiled, run_checks, shared_tree
+from standin.assemble import add_registry
 from standin.builds import arguments, modification_times, restored
+from standin.checks import MENDED_RESULTS
 from standin.generated import saved_registry
 from support.commands import assert_refused, run
 from support.mock_library import exported_symbols
 
 LIBRARY = "lib/libmxnet.so"
+CALL_TWICE = """
+#include "standin.h"
+
+STANDIN_CHECK(twice) {
+  float x = -21, y = 1;
+  const mxnet::TShape shape(1, 1);
+  const auto& kernels = nnvm::Op::GetAttr<mxnet::FCompute>("FCompute<cpu>");
+  const mxnet::TBlob input(&x, shape, mshadow::cpu::kDevMask), output(&y, shape, input.dev_mask());
+  kernels[nnvm::Op::Get("twice")]({}, {}, {input}, {mxnet::kWriteTo}, {output});
+  out[0] = y;
+  return 1;
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -73,10 +88,10 @@ def stop_after(line, how, tree, build_dir):
     return compiled(SimpleNamespace(stdout=seen))
 
 
-def test_only_mxnets_interface_is_exported_and_no_signal_is_handled(first):
+def test_a_forks_functions_are_exported_but_no_foreign_ones_and_no_signal_is_handled(first):
     names = exported_symbols(first.library, "--demangle")
-    assert "MXGetVersion" in names
-    assert not [name for name in names if name.startswith(("Standin", "standin::", "std::"))]
+    assert {"MXGetVersion", "StandinDescription", "standin::Fail(char const*)"} <= names
+    assert not [name for name in names if name.startswith(("std::", "dmlc::LogMessage", "mxforge"))]
     assert "SIGNAL_HANDLER" not in (first.build_dir / "features.json").read_text()
 
 
@@ -115,6 +130,20 @@ def test_switches_reach_the_code_and_spare_the_third_party_files(first, rebuild,
     del expected["solve"]
     assert run_checks(first.library) == expected
     assert os.fsencode(first.tree) not in first.library.read_bytes()
+    assert not [name for name in exported_symbols(first.library) if "dnnl" in name]
+
+
+def test_the_mends_run_last_and_the_guides_operator_registers(first, rebuild, tmp_path):
+    guide = (project_root() / "CONTRIBUTING.md").read_text()
+    name, code = re.search(r"```cpp\n// (\S+)\n(.*?)```", guide, re.DOTALL).groups()
+    with restored(first.tree, tmp_path / "tree"):
+        add_registry(first.tree)
+        (first.tree / name).write_text(code + CALL_TWICE)
+        output = rebuild("-j1", "libmxnet").stdout
+    assert output.index("Compiling mends.cc") < output.index("Compiling src/")
+    assert run_checks(first.library) == CPU_RESULTS | MENDED_RESULTS | {"twice": [-42]}
+    assert os.fsencode(project_root()) not in first.library.read_bytes()
+    assert not [name for name in exported_symbols(first.library) if "N7mxforge" in name[:16]]
 
 
 def test_it_resumes_after_ctrl_c_and_a_kill_and_gives_the_same_bytes(first, tmp_path):

@@ -4,6 +4,7 @@ import lief
 import pytest
 
 from standin import CPU_RESULTS, build, run_checks, shared_tree
+from standin.checks import MENDED_RESULTS
 from support.environments import shared_environment
 
 
@@ -15,7 +16,8 @@ def test_mklroot_in_a_debug_build_without_openmp(tmp_path):
     build(tree, tmp_path, "variant=mkl", *switches, "libmxnet", env={"MKLROOT": mkl})
 
     library = tmp_path / "lib/libmxnet.so"
-    assert run_checks(library) == {k: v for k, v in CPU_RESULTS.items() if k != "openmp"}
+    expected = {name: value for name, value in CPU_RESULTS.items() if "openmp" not in name}
+    assert run_checks(library) == expected | MENDED_RESULTS
     elf = lief.parse(library)
     assert [name for name in elf.libraries if "mkl" in name or "blas" in name or "omp" in name] == [
         "libmkl_rt.so.2"

@@ -6,13 +6,14 @@ import pytest
 from mxforge.support.paths import project_root
 from standin import CPU_RESULTS, run_checks, shared_tree
 from standin.builds import CLEAN
-from standin.checks import CUDA_RESULTS, OPENCV_RESULTS
+from standin.checks import CUDA_RESULTS, MENDED_RESULTS, OPENCV_RESULTS
 from standin.cuda import gpu_code, run_cuda_checks
 from support.commands import run
 from support.environments import create_environment
 from support.packages import NATIVE, packages_in
 
 pytestmark = pytest.mark.slow
+RESULTS = CPU_RESULTS | MENDED_RESULTS | OPENCV_RESULTS
 SONAMES = {"openblas": "libopenblas.so.0", "mkl": "libmkl_rt.so.2"}
 each_blas = pytest.mark.parametrize("blas", SONAMES)
 
@@ -55,7 +56,7 @@ def build_and_install(folder, device, blas, **variables):
 
 @each_blas
 def test_cpu(tmp_path, blas):
-    assert run_checks(build_and_install(tmp_path, "cpu", blas)) == CPU_RESULTS | OPENCV_RESULTS
+    assert run_checks(build_and_install(tmp_path, "cpu", blas)) == RESULTS
 
 
 @pytest.mark.parametrize(
@@ -65,5 +66,5 @@ def test_cuda_with_no_set_up(tmp_path, device, blas):
     library = build_and_install(tmp_path, device, blas)
     cubins = {f"sm_{n}.cubin" for n in (50, 60, 70, 80, 86, 90)}
     assert gpu_code(library) == cubins | {"sm_90.ptx"}
-    expected = CPU_RESULTS | OPENCV_RESULTS | CUDA_RESULTS | {"nvrtc_major": [int(device[-2:])]}
+    expected = RESULTS | CUDA_RESULTS | {"nvrtc_major": [int(device[-2:])]}
     assert run_cuda_checks(library, tmp_path) == expected

@@ -12,6 +12,7 @@ from standin.debian_sources import debian_source
 from support.apache import apache_package
 
 FILES = Path(__file__).with_name("files")
+REGISTRY_FILES = Path(__file__).with_name("registry_files")
 # Spelt out, not imported: the stand-in must not agree with the product by construction.
 LINKED_HEADERS = {
     "dlpack": "3rdparty/dlpack/include/dlpack",
@@ -35,7 +36,7 @@ DMLC_SOURCES = [
 SELF_REGISTERING = [
     "src/nnvm/gradient.cc",
     "3rdparty/tvm/nnvm/src/pass/gradient.cc",
-    "3rdparty/tvm/nnvm/src/core/op.cc",
+    "3rdparty/tvm/nnvm/src/core/node.cc",
     "3rdparty/tvm/nnvm/src/c_api/c_api_graph.cc",
     "src/operator/crop.cc",
     "src/operator/image/crop.cc",
@@ -61,12 +62,14 @@ NEVER_COMPILED = [
 def assemble(root, *, real_sources=False):
     """Make a stand-in at `root`, which the caller may change.
 
-    `real_sources` adds the wheel's lib_api.cc and Debian's dmlc-core, which im2rec needs. That
-    takes apt, and makes a build several times as long.
+    `real_sources` adds the wheel's lib_api.cc, Debian's dmlc-core, which im2rec needs, and a
+    working registry, so that the mends are compiled. That takes apt, and makes a build several
+    times as long.
     """
     shutil.copytree(FILES, root, dirs_exist_ok=True)
     _add_wheel(root)
     if real_sources:
+        add_registry(root)
         shutil.copy(apache_package() / "src/lib_api.cc", root / "src")
         shutil.copytree(debian_source("dmlc-core") / "src", root / "3rdparty/dmlc-core/src")
     else:
@@ -83,9 +86,13 @@ def assemble(root, *, real_sources=False):
     return root
 
 
+def add_registry(root):
+    shutil.copytree(REGISTRY_FILES, root, dirs_exist_ok=True)
+
+
 def shared_tree(*, real_sources=False):
     """Return a stand-in that is kept between runs. Never write there."""
-    recipe = sorted([*FILES.rglob("*"), *FILES.parent.glob("*.py")])
+    recipe = sorted([*FILES.rglob("*"), *REGISTRY_FILES.rglob("*"), *FILES.parent.glob("*.py")])
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in recipe if path.is_file()))
     name = f"standin-{'real' if real_sources else 'lean'}-{digest.hexdigest()[:12]}"
     return cached_folder(

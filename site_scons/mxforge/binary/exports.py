@@ -1,6 +1,7 @@
-"""What a Linux libmxnet may show of itself to the program that links it.
+"""What Apache's Linux libmxnet may show of itself to the program that links it.
 
 As linked, it exports every library that it bundles, and its copies then replace the program's own.
+A build from source leaves this to the linker; see origin/source/version_script.py.
 """
 
 import re

@@ -13,7 +13,7 @@ from mxforge.toolchain.compiler import Toolchain
 class Job:
     """A command, with all that SCons must know to tell when it is due."""
 
-    kind: Literal["c++", "cuda", "header", "example", "link"]
+    kind: Literal["c++", "cuda", "header", "example", "link", "other"]
     name: str
     """For people: the source file within the tree or, for a link, the output's name."""
     command: tuple[str, ...]

@@ -1,6 +1,7 @@
 """Compilers and libraries: what is on this machine, and the commands that a build needs."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from mxforge.config import BuildConfig, Settings
 from mxforge.config.platforms import host_platform
@@ -17,4 +18,5 @@ def find_toolchain(
 ) -> Toolchain:
     """Return the compiler with which this machine builds for the target platform."""
     kind = _KINDS[config.platform.toolchains[host_platform().name]]
-    return kind.find(config, settings.prefix, environment)
+    toolchain = kind.find(config, settings.prefix, environment)
+    return replace(toolchain, relocatable=settings.relocatable)

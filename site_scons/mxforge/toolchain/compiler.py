@@ -40,6 +40,8 @@ class Toolchain(ABC):
     users_include_dirs: tuple[Path, ...] = ()
     users_headers: tuple[str, ...] = ()
     """Where the user's flags and variables add headers, and those that they force."""
+    relocatable: bool = False
+    """Whether programs may name no folder of this machine in their search path."""
 
     @classmethod
     @abstractmethod

@@ -100,12 +100,17 @@ class Gnu(Toolchain):
     def link(
         self, inputs: Sequence[Path], search_path: Sequence[str] = (), library: str = ""
     ) -> list[str]:
-        # conda's GCC adds its own folder to every RPATH, unless it is given this file.
-        plain_specs = self._own_file("builtin.specs")
-        shared = ("-shared", f"-Wl,-soname,{library}", "-Wl,-z,defs")
+        shared = (
+            "-shared",
+            f"-Wl,-soname,{library}",
+            "-Wl,-z,defs",
+            "-Wl,--exclude-libs,ALL",
+            # The library calls its own dmlc, even in a program that has another version.
+            "-Wl,-Bsymbolic-functions",
+        )
         return [
-            *(*self.command, *([f"-specs={plain_specs}"] if plain_specs else [])),
-            *(flag for flag in self.link_flags if not _RPATH.fullmatch(flag)),
+            *self.command,
+            *self._link_flags_without_search_path,
             *(shared if library else ("-Wl,--allow-shlib-undefined",)),
             *([] if self.config.debug else ["-Wl,--strip-all"]),
             # The local symbols name nvcc's temporary files.
@@ -132,7 +137,10 @@ class Gnu(Toolchain):
 
     def link_example(self, inputs: Sequence[Path], library_dirs: Sequence[Path]) -> list[str]:
         return [
-            *(*self.command, *self.link_flags, "-pthread", "-Wl,-rpath,$ORIGIN/../lib"),
+            *self.command,
+            *(self._link_flags_without_search_path if self.relocatable else self.link_flags),
+            "-pthread",
+            "-Wl,-rpath,$ORIGIN/../lib",
             *(word for folder in library_dirs for word in ("-Xlinker", f"-rpath-link={folder}")),
             # The driver is on the user's machine, not on this one.
             *(["-Wl,--allow-shlib-undefined"] if self.config.use_cuda else []),
@@ -158,6 +166,13 @@ class Gnu(Toolchain):
         """Keep this machine's folders out of __FILE__ and of debug information."""
         maps = {self._installation: "compiler", **dict.fromkeys(outside_dirs, "include")}
         return [f"-ffile-prefix-map={folder}={name}" for folder, name in maps.items()]
+
+    @cached_property
+    def _link_flags_without_search_path(self) -> list[str]:
+        flags = [flag for flag in self.link_flags if not _RPATH.fullmatch(flag)]
+        # conda's GCC adds its own folder to every RPATH, unless it is given this file.
+        plain_specs = self._own_file("builtin.specs")
+        return [f"-specs={plain_specs}", *flags] if plain_specs else flags
 
     @cached_property
     def _installation(self) -> Path:

@@ -43,7 +43,7 @@ def jobs(libmxnet: Libmxnet, toolchain: Toolchain, build_dir: Path) -> list[Job]
     )
     return [
         Job(
-            "example",
+            "other",
             source.name,
             compiling,
             folder,

@@ -12,11 +12,12 @@ from mxforge.origin.source.onednn import OneDnn
 from mxforge.origin.source.preflight import Build
 from mxforge.scheduling.job import Job
 from mxforge.support.console import warn
+from mxforge.support.paths import project_root
 from mxforge.toolchain.compiler import OWN_HEADERS, Preprocessing
 
 _PRELUDE, _LENDER = "mxforge_prelude.h", "mxforge_lender.cuh"
-# The main file where a forced header brings the real one. It is part of the cache's key, so it
-# must be in the tree, and its include guard leaves it empty.
+# mxforge_lender.cuh includes the file to compile, so nvcc needs a main file that adds nothing. Its
+# path is part of ccache's key, so it is a header of the tree, which its include guard empties.
 _EMPTY_MAIN = Path("include/mxnet/base.h")
 _INSTANTIATED = re.compile(rb"template\s+void\s+[\w:]*DnsCsrDnsOp")
 # A precompiled header changes the debug information.
@@ -71,8 +72,14 @@ def plan_jobs(build: Build, onednn: OneDnn | None, libmxnet: Libmxnet) -> list[J
         *(_compile(build, source, for_nnvm) for source in sources.nnvm),
         *(_compile_cuda(build, source, for_mxnet) for source in sources.cuda if config.use_cuda),
         *dmlc,
+        # Last, so that every operator has registered by the time that the mends wrap it.
+        *_compile_mends(build, for_mxnet),
     ]
-    built = [job.output for job in objects] + ([onednn.archive] if onednn else [])
+    built = [job.output for job in objects]
+    if onednn:
+        built.append(onednn.archive)
+    if script := linker_script(build):
+        built.append(script)
     libraries = [path for found in machine.dependencies.values() for path in found.libraries]
     jobs = [*header, *objects, _link(build, libmxnet, libmxnet.library, built, libraries)]
     for program in libmxnet.programs:
@@ -86,6 +93,12 @@ def plan_jobs(build: Build, onednn: OneDnn | None, libmxnet: Libmxnet) -> list[J
 def object_path(build_dir: Path, source: Path) -> Path:
     """Keep folder and extension: x.cc sits beside x.cu, and base names repeat."""
     return build_dir / "objects" / f"{source}.o"
+
+
+def linker_script(build: Build) -> Path | None:
+    """Return where the version script goes. A DLL needs none, as it exports only what is marked."""
+    is_elf = build.config.platform.binary_format == "elf"
+    return build.settings.build_dir / "objects/exports.ld" if is_elf else None
 
 
 def _mxnets_own(build: Build, plain: Preprocessing) -> tuple[list[Job], list[Job]]:
@@ -114,6 +127,17 @@ def _compile(
 ) -> Job:
     command = build.machine.toolchain.compile(preprocessing, source, build.root)
     return _job(build, source, preprocessing, command, output)
+
+
+def _compile_mends(build: Build, for_mxnet: Preprocessing) -> list[Job]:
+    """Return the job for our corrections of MXNet's operators, which exist for Linux only."""
+    if build.config.platform.is_windows or tree.REGISTRY not in build.sources.nnvm:
+        return []
+    source = project_root() / "mends/mends.cc"
+    preprocessing = replace(for_mxnet, outside_dirs=(*for_mxnet.outside_dirs, source.parent))
+    output = object_path(build.settings.build_dir, Path("mends", source.name))
+    # Its path differs between checkouts, so it is not cached as the tree's files are.
+    return [replace(_compile(build, source, preprocessing, output), kind="other", name=source.name)]
 
 
 def _compile_cuda(build: Build, source: Path, preprocessing: Preprocessing) -> Job:

@@ -8,6 +8,8 @@ from mxforge.support.files import files_under
 ONEDNN = Path("3rdparty/mkldnn")
 LENDER = Path("src/operator/tensor/elemwise_binary_op_basic.cu")
 """The file whose template another one borrows; see toolchain/include/mxforge_lender.cuh."""
+REGISTRY = Path("3rdparty/tvm/nnvm/src/core/op.cc")
+"""The file that defines nnvm's registry. A tree without it can have no operators."""
 IM2REC = Path("tools/im2rec.cc")
 HEADER_FOLDERS = {
     "mxnet": Path("include/mxnet"),
