@@ -1,4 +1,4 @@
-# Nothing is uploaded unless someone starts this by hand. See docs/ci.md.
+# Nothing is uploaded unless someone starts this by hand. See docs/publishing.md.
 name: Upload packages
 
 on:
@@ -21,6 +21,8 @@ jobs:
     env:
       RUN: ${{ inputs.run }}
     steps:
+      - name: Make room for the CUDA packages
+        run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup /usr/share/swift
       - uses: actions/checkout@v6
       - name: Fetch the packages, if their run passed
         env:

@@ -95,6 +95,20 @@ def test_what_is_no_program_is_refused(folder, tmp_path, content, message):
     assert not folder.exists()
 
 
+def test_an_object_file_is_refused(folder, tmp_path):
+    run("gcc", "-c", "-x", "c", "-", "-o", tmp_path / "app.o", input="int main() { return 0; }")
+    assert_refused(mxforge("bundle", tmp_path / "app.o", "-o", folder, check=False), "object file")
+    assert not folder.exists()
+
+
+def test_gccs_runtime_comes_with_its_terms_and_the_way_to_its_source(folder):
+    bundle = write_bundle(Path(sys.prefix, "bin/ninja"), folder)
+    assert "lib/libstdc++.so.6" in bundle.libraries
+    texts = b"".join(contents(folder / "licenses/libstdcxx").values()).decode()
+    for words in ("GNU GENERAL PUBLIC", "GNU LESSER", "RUNTIME LIBRARY EXCEPTION", "gcc.gnu.org"):
+        assert words in texts
+
+
 def test_an_included_file_must_be_a_library(folder):
     with pytest.raises(MxforgeError, match="is not a library that"):
         write_bundle(PROGRAM, folder, [Path(__file__)])

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from mxforge.binary.dependency import Status
+from mxforge.binary.elf import opened as opened_elf
 from mxforge.binary.elf import read_linkage
 from mxforge.binary.elf_tree import search_folders
 from mxforge.binary.formats import Format, format_of
@@ -16,6 +17,7 @@ from mxforge.bundle.needs import needs_of
 from mxforge.support import process
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import read_text, replacing_folder
+from mxforge.support.paths import real_path
 
 _MANIFEST = "bundle.json"
 _MAX_MANIFEST_BYTES = 16 * 1024 * 1024
@@ -51,7 +53,7 @@ def write_bundle(
     bundle = Bundle(program=program.name, libraries=sorted(libraries), drivers=drivers)
     binaries = {program.name: files[0], **libraries}
     licenses = _note_licenses(bundle, binaries)
-    folder = folder.resolve()
+    folder = real_path(folder)
     _refuse_to_lose_files(folder, binaries.values())
     with replacing_folder(folder) as scratch:
         copies = _copy(binaries, scratch)
@@ -75,7 +77,17 @@ def _format_of_all(files: Sequence[Path]) -> Format:
         )
         if not is_alike:
             raise MxforgeError(f"{file} is not a library that {files[0]} could load.")
+        if kind is Format.ELF and not _is_linked(file):
+            raise MxforgeError(
+                f"{file} is an object file or a core dump, which cannot run. "
+                "Name the program or library that the linker made."
+            )
     return kind
+
+
+def _is_linked(file: Path) -> bool:
+    with opened_elf(file) as elf:
+        return elf["e_type"] in ("ET_EXEC", "ET_DYN")
 
 
 def _note_licenses(bundle: Bundle, binaries: Mapping[str, Path]) -> dict[str, Path]:

@@ -18,6 +18,7 @@ from mxforge.opgen import (
 )
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import replacing
+from mxforge.support.paths import real_path
 
 _BLANKS_AND_BYTE_ORDER_MARKS = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"
 
@@ -72,13 +73,13 @@ def run(arguments: argparse.Namespace) -> int:
 def _check_outputs(source: Path, outputs: Sequence[Path]) -> None:
     if not outputs:
         raise MxforgeError("nothing to write. Add -o op.h, --ndarray-header or --save-registry.")
-    taken = {source.resolve(): "the input"}
+    taken = {real_path(source): "the input"}
     for path in outputs:
         if path.exists() and not path.is_file():
             raise MxforgeError(f"the output {path} is a folder or a device. Name a file.")
-        if role := taken.get(path.resolve()):
+        if role := taken.get(real_path(path)):
             raise MxforgeError(f"the output {path} is also {role}. Name another file.")
-        taken[path.resolve()] = "another output"
+        taken[real_path(path)] = "another output"
 
 
 def _read(source: Path, library_dirs: Sequence[Path], use_wine: bool) -> Registry:

@@ -10,25 +10,31 @@ from packaging.metadata import Metadata
 
 from mxforge.support.files import files_under, write_if_changed
 
-_ENTRY_POINTS = "[console_scripts]\nim2rec.py = mxnet.tools:run_im2rec\n"
+_REQUIREMENTS = ("numpy>=1.23,<3", "requests")
+_EXTRAS = {"convert": ("onnx", "onnxruntime", "safetensors"), "viz": ("graphviz",)}
 
 
 def write_dist_info(
-    site_packages: Path, version: str, tag: str, extra_files: Mapping[str, bytes]
+    site_packages: Path,
+    version: str,
+    tag: str,
+    extra_files: Mapping[str, bytes],
+    license_expression: str = "Apache-2.0",
 ) -> None:
     """Describe all that is in `site_packages`. Extra files under `licenses/` are declared."""
     licenses = [name for name in extra_files if name.startswith("licenses/")]
+    optional = [f'{name}; extra == "{extra}"' for extra, names in _EXTRAS.items() for name in names]
     metadata = Metadata.from_raw(
         {
-            "metadata_version": "2.4" if licenses else "2.1",
+            "metadata_version": "2.4",
             "name": "mxnet",
             "version": version,
             "summary": "Apache MXNet, patched by mxforge for current Python and NumPy",
             "home_page": "https://mxnet.apache.org",
-            "license": "Apache-2.0",
+            "license_expression": license_expression,
             "requires_python": ">=3.10",
-            "requires_dist": ["numpy>=1.23,<3", "requests", 'graphviz; extra == "viz"'],
-            "provides_extra": ["viz"],
+            "requires_dist": [*_REQUIREMENTS, *optional],
+            "provides_extra": list(_EXTRAS),
         }
     )
     metadata.license_files = [name.removeprefix("licenses/") for name in licenses]
@@ -38,7 +44,7 @@ def write_dist_info(
             f"{key.title()}: {text}\n" for key, text in metadata.as_rfc822().items()
         ),
         "WHEEL": f"Wheel-Version: 1.0\nGenerator: mxforge\nRoot-Is-Purelib: {pure}\nTag: {tag}\n",
-        "entry_points.txt": _ENTRY_POINTS,
+        "entry_points.txt": _entry_points(version),
         "top_level.txt": "mxnet\n",
         **extra_files,
     }
@@ -49,6 +55,14 @@ def write_dist_info(
     entries.append(RecordEntry(f"{folder}/RECORD", None, None))
     record = construct_record_file((Scheme("purelib"), entry) for entry in entries)
     write_if_changed(site_packages / folder / "RECORD", record.read())
+
+
+def _entry_points(version: str) -> str:
+    text = "[console_scripts]\nim2rec.py = mxnet.tools:run_im2rec\n"
+    # The converter needs MXNet 1.9.
+    if not version.startswith("1.7."):
+        text += "mxnet-convert = mxnet.convert.command:main\n"
+    return text
 
 
 def _entry(name: str, path: Path) -> RecordEntry:

@@ -17,6 +17,12 @@ from mxforge.support.paths import project_root
 
 # The libraries that recipe/runtime-licenses covers.
 _LICENSED = ("libopenblas", "libgfortran", "libgomp", "libquadmath")
+# The terms of all that the two NOTICE files list: Apache's library, and those four.
+_LICENSE = (
+    "Apache-2.0 AND BSD-2-Clause AND BSD-3-Clause AND BSL-1.0 AND IJG AND Libpng AND libtiff "
+    "AND Zlib AND MPL-2.0 AND LGPL-2.1-or-later AND LGPL-3.0-or-later "
+    "AND GPL-3.0-or-later WITH GCC-exception-3.1"
+)
 
 
 @dataclass(frozen=True)
@@ -68,11 +74,12 @@ def write_wheel(wheel: PipWheel, stage: Path, library_dirs: Sequence[Path], fold
 def _assemble(wheel: PipWheel, stage: Path, contents: Path) -> None:
     shutil.copytree(stage / "mxnet/site-packages/mxnet", contents / "mxnet")
     shutil.copytree(stage / "mxnet-cpp-dev/include", contents / "mxnet/include")
-    shutil.copy(stage / "libmxnet/lib/libmxnet.so", contents / "mxnet")
+    for library in (stage / "libmxnet/lib").glob("*.so"):
+        shutil.copy(library, contents / "mxnet")
     licenses = files_under(stage / "licenses")
     licenses |= {f"runtime/{name}": path for name, path in runtime_licenses().items()}
     texts = {f"licenses/{name}": path.read_bytes() for name, path in licenses.items()}
-    write_dist_info(contents, wheel.version, f"py3-none-{wheel.platform_tag}", texts)
+    write_dist_info(contents, wheel.version, f"py3-none-{wheel.platform_tag}", texts, _LICENSE)
 
 
 def _repair(plain: Path, library_dirs: Sequence[Path]) -> Path:

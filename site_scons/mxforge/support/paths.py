@@ -1,7 +1,10 @@
 """Where the project's own files and its caches are."""
 
+import errno
 import os
 from pathlib import Path
+
+from mxforge.support.errors import MxforgeError
 
 
 def project_root() -> Path:
@@ -16,6 +19,18 @@ def cache_root() -> Path:
     if chosen := os.environ.get("MXFORGE_CACHE"):
         return Path(chosen).absolute()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mxforge"
+
+
+def real_path(path: Path) -> Path:
+    """Resolve a path of the user's, which need not exist, and refuse a loop of links."""
+    try:
+        path.stat()
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise MxforgeError(
+                f"{path} leads into a loop of symbolic links. Correct them, or name another path."
+            ) from None
+    return path.resolve()
 
 
 def package_cache_for(platform: str) -> dict[str, str]:

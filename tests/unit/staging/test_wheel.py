@@ -17,6 +17,7 @@ WHEEL = PipWheel("1.9.1", "manylinux_2_28", "aarch64")
 STAGED = [
     *("mxnet/site-packages/mxnet/__init__.py", "mxnet/site-packages/mxnet-1.9.1.dist-info/RECORD"),
     *("mxnet-cpp-dev/include/mxnet/c_api.h", "libmxnet/lib/libmxnet.so", "licenses/mxnet/NOTICE"),
+    "libmxnet/lib/libmxnet-mends.so",
 ]
 AUDITWHEEL = """
 import os, shutil, sys, zipfile
@@ -55,10 +56,13 @@ def test_the_wheel_is_valid_and_has_the_tag_asked_for(build):
         assert "Tag: py3-none-manylinux_2_28_aarch64" in wheel.read_dist_info("WHEEL")
     assert metadata.version in Requirement("mxnet==1.9.1").specifier
     assert {"mxnet/NOTICE", "runtime/OpenBLAS"} < set(metadata.license_files)
+    for terms in ("Apache-2.0", "GPL-3.0-or-later WITH GCC-exception-3.1", "LGPL-2.1", "MPL-2.0"):
+        assert terms in metadata.license_expression
     with zipfile.ZipFile(file) as archive:
         assert [name for name in archive.namelist() if name.startswith("mxnet/")] == [
             "mxnet/__init__.py",
             "mxnet/include/mxnet/c_api.h",
+            "mxnet/libmxnet-mends.so",
             "mxnet/libmxnet.so",
         ]
 
