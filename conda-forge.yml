@@ -1,4 +1,4 @@
-# conda-smithy's settings. tools/rerender applies them; see docs/ci.md.
+# conda-smithy's settings. tools/rerender applies them; see docs/publishing.md.
 provider:
   linux_64: github_actions
   linux_aarch64: github_actions

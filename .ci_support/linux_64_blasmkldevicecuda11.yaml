@@ -38,12 +38,6 @@ mkl:
 - '2025'
 origin:
 - prebuilt
-pin_run_as_build:
-  python:
-    min_pin: x.x
-    max_pin: x.x
-python:
-- '3.13'
 target_platform:
 - linux-64
 use_cuda_rtc:

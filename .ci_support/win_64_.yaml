@@ -1,5 +1,13 @@
 blas:
 - openblas
+c_compiler:
+- gcc
+c_compiler_version:
+- '11'
+c_stdlib:
+- sysroot
+c_stdlib_version:
+- '2.17'
 channel_sources:
 - conda-forge
 channel_targets:
@@ -12,6 +20,10 @@ cuda_compiler:
 - cuda-nvcc
 cuda_version:
 - auto
+cxx_compiler:
+- gxx
+cxx_compiler_version:
+- '11'
 debug:
 - auto
 device:
@@ -52,5 +64,3 @@ use_openmp:
 - auto
 use_sse:
 - auto
-vc:
-- '14'

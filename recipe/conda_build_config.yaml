@@ -1,7 +1,7 @@
 # One value per key, never a matrix: each command then renders exactly one build.
 # Keep to block lists, since conda-build reads [brackets] as a selector.
 
-# The options. tools/rerender generates this part from options.yaml.
+# The options, which options.yaml describes.
 device:
   - cpu
 origin:
@@ -37,7 +37,7 @@ int64_tensors:
 debug:
   - auto
 
-# The pins.
+# The pins. After a change, correct `is_usual` in meta.yaml.
 # nvcc 11.8 refuses any GCC after 11.
 c_compiler:
   - gcc

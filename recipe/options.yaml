@@ -1,4 +1,4 @@
-# Every variant key. After a change, run tools/rerender.
+# Every option. Name a new one in conda_build_config.yaml and meta.yaml too, and run tools/rerender.
 #
 #   choices      the allowed values, or the name of a list: switch, devices, platforms, cuda_versions
 #   compiled_in  a prebuilt library has it fixed, at the value in releases.yaml

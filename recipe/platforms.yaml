@@ -24,7 +24,6 @@ linux-aarch64:
   toolchains: {linux-aarch64: gnu, linux-64: gnu}
   gnu_target: aarch64-.*linux.*
   cross_compiler: aarch64-conda-linux-gnu-g++
-  emulator: qemu-execve-aarch64
   library: lib/libmxnet.so
   manylinux: manylinux_2_17
   include_dirs: [include/aarch64-linux-gnu]

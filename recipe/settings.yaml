@@ -16,7 +16,9 @@ get_cuda:
   help: Whether to download nvcc 11.8 if no toolkit is named or found; default true
   variables: [MXFORGE_GET_CUDA]
 debian_mirror:
-  help: The address of a Debian mirror to get it from; by default apt's own
+  help: >-
+    The address of a Debian mirror to get it from; by default the one in apt's sources, else
+    Debian's own
   variables: [MXFORGE_DEBIAN_MIRROR]
 cudnn_path:
   help: cuDNN, if it is in neither the prefix nor the toolkit
@@ -46,7 +48,9 @@ nvcc_threads:
   help: How many architectures one nvcc compiles at once; default 1
   variables: [MXFORGE_NVCC_THREADS]
 ccache:
-  help: Whether to use ccache; by default if ccache_dir, ccache_remote or shard is given
+  help: >-
+    Whether to use ccache; by default true in a conda build with GCC, and wherever ccache_dir,
+    ccache_remote or shard is given
   variables: [MXFORGE_CCACHE]
 ccache_dir:
   help: ccache's folder; by default in the cache

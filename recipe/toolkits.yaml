@@ -9,7 +9,6 @@ cuda11:
     Set CXX (cxx_compiler_version in a variant file) to GCC 11 for CUDA 11.8, or GCC 10 for an
     earlier CUDA.
   packages: [cudatoolkit VERSION.*]
-  cudnn: 8.*
   headers: &headers [cuda.h, cublas_v2.h, cufft.h, curand.h, cusolverDn.h, cub/cub.cuh, thrust/version.h, nvToolsExt.h]
   macros: &macros {MXNET_USE_NVTX: 1}
   libraries: [libcudart.so.11.0, libcublas.so.11, libcufft.so.10, libcurand.so.10, libcusolver.so.11, libnvToolsExt.so.1]
@@ -24,7 +23,6 @@ cuda11:
       host_compiler: >-
         Use MSVC 14.29, the package vs2019_win-64, which Visual Studio 2022 offers as its v142 build
         tools (vcvars64.bat -vcvars_ver=14.29). No nvcc 11 accepts 14.40 or later.
-      host_package: vs2019_win-64
       unfit_hosts:
         "19.28": MXNet's CUDA files fail on its <random> header (apache/mxnet 20206)
       # NVTX is no part of the toolkit there.
@@ -46,7 +44,6 @@ cuda12:
   host_compiler: Set CXX (cxx_compiler_version in a variant file) to GCC 11 or 12.
   packages: [cuda-version VERSION.*]
   development_packages: [cuda-cudart-dev, cuda-driver-dev, cuda-nvrtc-dev, cuda-nvtx-dev, cuda-profiler-api, libcublas-dev, libcufft-dev, libcurand-dev, libcusolver-dev]
-  cudnn: 8.9.*
   headers: *headers
   macros: *macros
   libraries: [libcudart.so.12, libcublas.so.12, libcufft.so.11, libcurand.so.10, libcusolver.so.11, libnvToolsExt.so.1]

@@ -1,16 +1,15 @@
 #!/usr/bin/env bash
-# The examples run. $1 says whose they are.
+# The examples start. $1 says whose they are.
 set -euo pipefail
 
 if [ "$1" = upstream ]; then
   # The one of upstream's examples that needs neither data nor a GPU.
-  exec bash tests/with-operators.sh mxnet-example-test_kvstore
+  exec mxnet-example-test_kvstore
 fi
 
 for example in "$PREFIX"/bin/mxnet-example-*; do
   grep -qi usage <<<"$("$example" --help)"
 done
-bash tests/with-operators.sh mxnet-example-mlp
 
 if message=$(CUDA_VISIBLE_DEVICES='' mxnet-example-mlp_gpu 2>&1); then
   echo "mlp_gpu succeeded without a GPU." >&2

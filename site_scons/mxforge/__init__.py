@@ -1,3 +1,3 @@
 """Builds Apache MXNet and its C++ frontend as conda packages."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -13,7 +13,7 @@ from mxforge.support.paths import project_root
 from standin import CPU_RESULTS, shared_tree
 from support import arm
 from support.commands import assert_refused, mxforge, run
-from support.consumers import pkg_config
+from support.consumers import PROGRAMS, pkg_config
 from support.environments import shared_environment
 from support.packages import NATIVE, built_channel, packages_in, scratch_root
 from support.pictures import write_pictures
@@ -72,7 +72,8 @@ def test_the_package_tests_pass(prefix, tmp_path, test):
 
 
 def test_python_trains(prefix):
-    arm.under_qemu(prefix / "bin/python", PACKAGE_TESTS / "train.py")
+    arm.under_qemu(prefix / "bin/python", PACKAGE_TESTS / "compute.py")
+    arm.under_qemu(prefix / "bin/python", PROGRAMS / "train.py")
 
 
 @pytest.fixture(scope="module")

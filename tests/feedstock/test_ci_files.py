@@ -11,7 +11,7 @@ from mxforge.support.files import files_under
 from mxforge.support.paths import project_root
 from support.commands import run
 from support.environments import shared_environment
-from support.packages import NATIVE, packages_in, snapshot_of_project
+from support.packages import PACKAGES, packages_in, snapshot_of_project
 
 ROOT = project_root()
 AXES = ("target_platform", "device", "blas", "origin")
@@ -101,4 +101,4 @@ def test_a_rendered_configuration_builds_as_in_smithys_container(tmp_path):
     (configuration,) = feedstock.glob(".ci_support/linux_64_*openblas*cpu*.yaml")
     variables = {"FEEDSTOCK_ROOT": feedstock, "CONDA_BLD_PATH": feedstock / "build_artifacts"}
     run("conda", "build", recipe, "-m", configuration, "--suppress-variables", env=variables)
-    assert set(packages_in(feedstock / "build_artifacts")) == {*NATIVE, "mxnet"}
+    assert set(packages_in(feedstock / "build_artifacts")) == set(PACKAGES)

@@ -17,7 +17,8 @@ def artifacts(tmp_path):
     for words, config in buildable_variants().items():
         version = config.release.version
         names = [f"{config.target_platform}/{n}-{version}-{config.flavour}_h0_1" for n in NATIVE]
-        names += [f"noarch/mxnet-{version}-py_prebuilt_1"]
+        names += [f"noarch/mxnet-{version}-py_prebuilt_h{''.join(words)}_1"]
+        names += [f"noarch/mxnet-julia-{version}-prebuilt_h{''.join(words)}_1"]
         names += [f"noarch/libmxnet-gpu-{version}-hold_1"] * ("cuda11" in words)
         names += [f"noarch/libmxnet-mkl-{version}-hold_1"] * ("mkl" in words)
         for name in names if config.origin == "prebuilt" else ():
@@ -46,6 +47,8 @@ def test_an_upload_that_broke_off_goes_on_with_the_rest(artifacts, tmp_path):
     listed = choose(tmp_path, {artifacts[0]: sha256_of(artifacts[0])}).stdout.splitlines()
     expected = {(path.parent.name, path.name) for path in artifacts[1:]}
     assert sorted(tuple(line.split("/")[-2:]) for line in listed) == sorted(expected)
+    is_library = ["/libmxnet-1." in line for line in listed]
+    assert is_library == sorted(is_library)
 
 
 def test_nothing_new_is_an_error(artifacts, tmp_path):

@@ -37,6 +37,25 @@ def test_bad_input_is_one_message_and_starts_nothing(tmp_path, arguments, messag
     assert [path.name for path in tmp_path.iterdir()] == ["large.yaml"]
 
 
+def test_a_loop_of_links_is_one_message(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    for words, variables in [
+        (["build", "--output-folder", "loop/dist"], {}),
+        (["build", "cpu"], {"MXNET_SOURCE": "loop"}),
+        (["op-header", "loop", "-o", "op.h"], {}),
+        (["bundle", sys.executable, "-o", "loop"], {}),
+    ]:
+        result = mxforge(*words, cwd=tmp_path, env=variables, check=False)
+        assert_refused(result, "loop of symbolic links")
+
+
+def test_a_bad_source_is_refused_before_conda_installs_anything(tmp_path):
+    (tmp_path / "empty").mkdir()
+    variables = {"MXNET_SOURCE": "empty", "MXFORGE_CACHE": tmp_path / "cache"}
+    assert_refused(mxforge("build", "cpu", cwd=tmp_path, env=variables, check=False), "empty")
+    assert not (tmp_path / "cache/logs").exists()
+
+
 def test_a_failed_build_names_its_cause_and_log_and_keeps_the_channel(tmp_path):
     (tmp_path / "pin.yaml").write_text("cxx_compiler_version: 999\n")
     earlier = tmp_path / "dist/noarch/repodata.json"
@@ -74,15 +93,18 @@ def test_offline_names_what_the_cache_lacks(no_network, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_second_build_works_offline_and_keeps_its_number(channel, no_network, tmp_path):
+def test_a_second_build_works_offline_and_makes_the_same_files_elsewhere(
+    channel, no_network, tmp_path
+):
     copy = shutil.copytree(channel, tmp_path / "dist")
-    mxforge("build", "--offline", cwd=tmp_path, env=no_network)
-    assert {path.name for path in copy.glob("*/*.conda")} == {
-        p.name for p in channel.glob("*/*.conda")
-    }
+    variables = no_network | {"CONDA_BLD_PATH": tmp_path / "another-and-longer-root"}
+    result = mxforge("build", "--offline", cwd=tmp_path, env=variables, umask=0o077)
+    assert "already has these packages" in result.stderr
+    assert "other files" not in result.stderr
+    assert run("diff", "--recursive", channel, copy).stdout == ""
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_build_leaves_no_process_and_no_work_folder(tmp_path, how):
     command = [sys.executable, project_root() / "bin/mxforge", "build", "cpu"]
     variables = {"CONDA_BLD_PATH": str(tmp_path), "MXNET_SOURCE": str(shared_tree())}
@@ -93,7 +115,7 @@ def test_an_interrupted_build_leaves_no_process_and_no_work_folder(tmp_path, how
         stderr=subprocess.PIPE,
         text=True,
         # A shell's background job would hand on that it ignores the signal.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(how, signal.SIG_DFL),
     ) as build:
         first_line = build.stderr.readline()
         while build.poll() is None and not list(tmp_path.glob("*/root/*/work/SConstruct")):

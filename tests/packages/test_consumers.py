@@ -7,7 +7,7 @@ import pytest
 from support.commands import assert_refused, run
 from support.consumers import PROGRAMS, configure_cmake, output_of, pkg_config
 from support.environments import shared_environment
-from support.packages import packages_in
+from support.packages import installed, packages_in
 
 
 @pytest.mark.parametrize(("name", "expected"), [("sum", "5"), ("own_checks", "1000 refused")])
@@ -16,6 +16,13 @@ def test_a_bare_compiler_line(dev_prefix, tmp_path, name, expected):
     flags = [f"-I{dev_prefix}/include", f"-L{lib}", "-lmxnet", f"-Wl,-rpath,{lib}"]
     run("g++", PROGRAMS / f"{name}.cpp", *flags, "-o", tmp_path / name)
     assert output_of(tmp_path / name) == expected
+
+
+def test_the_installed_packages_train_and_have_their_commands(channel):
+    prefix = installed(channel, "mxnet", "mxnet-cpp-examples")
+    assert "accuracy" in output_of(prefix / "bin/mxnet-example-mlp").lower()
+    run(prefix / "bin/python", PROGRAMS / "train.py")
+    assert "--to" in output_of(prefix / "bin/mxnet-convert", "--help")
 
 
 def test_cmake(dev_prefix, tmp_path):

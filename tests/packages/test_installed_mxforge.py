@@ -1,5 +1,6 @@
 """mxforge installed by pip carries all that a build needs."""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 
 from mxforge.support.paths import project_root
 from support.commands import run
-from support.packages import NATIVE, packages_in, snapshot_of_project
+from support.packages import snapshot_of_project
 from support.recipe import assert_finds_the_graph, render
 
 PIP_OFFLINE = ("--no-deps", "--no-index", "--no-build-isolation")
@@ -51,9 +52,11 @@ def test_the_installed_recipe_finds_the_graph(request, tmp_path, route):
 
 
 @pytest.mark.slow
-def test_it_builds_from_an_empty_folder(from_wheel, tmp_path):
+def test_it_builds_the_same_files_as_a_checkout(from_wheel, channel, tmp_path):
+    shutil.copytree(channel, tmp_path / "dist")
     # None of what ./run sets may be needed.
     variables = dict.fromkeys(["CONDARC", "CONDA_BLD_PATH", "CONDA_PREFIX"])
     result = run(from_wheel / "bin/mxforge", "build", cwd=tmp_path, env=variables)
-    assert set(packages_in(tmp_path / "dist")) == {*NATIVE, "mxnet"}
+    assert "already has these packages" in result.stderr
+    assert "other files" not in result.stderr
     assert f"conda install -c {(tmp_path / 'dist').as_uri()}" in result.stdout

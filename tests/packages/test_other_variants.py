@@ -18,6 +18,7 @@ def test_mkl_is_named_required_and_loaded():
     loaded = run("ldd", installed(channel, "libmxnet") / "lib/libmxnet.so").stdout
     assert "libmkl_rt" in loaded
     assert "openblas" not in f"{loaded} {names}"
+    run(installed(channel, "mxnet") / "bin/python", PROGRAMS / "train.py")
 
 
 def test_the_cuda_packages_hold_no_stub():

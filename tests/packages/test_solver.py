@@ -7,7 +7,7 @@ import pytest
 
 from support.commands import assert_refused
 from support.environments import create_environment
-from support.recipe import render
+from support.recipe import index_records, render
 
 
 def solve(tmp_path, channels, *specs, **options):
@@ -32,9 +32,9 @@ def all_variants(tmp_path_factory):
     for device, blas, origin in itertools.product(
         ("cpu", "cuda11"), ("openblas", "mkl"), ("source", "prebuilt")
     ):
-        for output in render(scratch=channel / "build", device=device, blas=blas, origin=origin):
-            record = {**output.info_index(), "size": 1}
-            records[record["subdir"]][f"{output.dist()}.conda"] = record
+        outputs = render(scratch=channel / "build", device=device, blas=blas, origin=origin)
+        for output, record in zip(outputs, index_records(outputs), strict=True):
+            records[record["subdir"]][f"{output.dist()}.conda"] = record | {"size": 1}
     for subdir, rows in records.items():
         (channel / subdir).mkdir()
         index = {"info": {"subdir": subdir}, "packages": {}, "packages.conda": rows}
@@ -55,8 +55,7 @@ def all_variants(tmp_path_factory):
 )
 def test_the_order_of_preference(tmp_path, all_variants, spec, driver, expected):
     result = solve(tmp_path, [all_variants], spec, env={"CONDA_OVERRIDE_CUDA": driver})
-    name = "libmxnet" if spec == "mxnet" else spec.partition("=")[0]
-    assert builds(result)[name].startswith(expected)
+    assert builds(result)["libmxnet"].startswith(expected)
 
 
 def test_variants_do_not_mix(tmp_path, channel, all_variants):

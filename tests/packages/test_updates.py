@@ -9,7 +9,7 @@ import pytest
 from mxforge.support.paths import project_root
 from support.commands import mxforge, run
 from support.packages import NATIVE, write_channel
-from support.recipe import render
+from support.recipe import index_records, render
 
 pytestmark = pytest.mark.slow
 
@@ -31,11 +31,9 @@ def releases(tmp_path_factory):
     def records(number):
         for values in VARIANTS:
             outputs = render(scratch=scratch, variables={"MXFORGE_BUILD_NUMBER": number}, **values)
-            for output in outputs:
-                if output.name().startswith("libmxnet"):
-                    record = output.info_index()
-                    ours = [spec for spec in record["depends"] if spec.startswith("libmxnet")]
-                    yield record | {"depends": ours, "constrains": [], "timestamp": next(times)}
+            for record in index_records(outputs):
+                if record["name"].startswith("libmxnet"):
+                    yield record | {"timestamp": next(times)}
 
     return list(records("48")), list(records("49"))
 

@@ -1,111 +1,127 @@
-"""meta.yaml against the resolver, on every combination. Jinja alone renders it, for speed."""
+"""meta.yaml against the options that SCons will read from the same variant."""
 
-import itertools
-import json
-import re
+import os
+from unittest import mock
 
-import jinja2
 import pytest
-import yaml
+from conda_build.build import write_build_scripts
 
+from maintenance.matrix import buildable_variants
+from mxforge.conda.numbering import NUMBERS_PER_RANK, RECIPE_SOURCES
 from mxforge.config import Choice, resolve
-from mxforge.config.options import options
-from mxforge.config.platforms import platforms
+from mxforge.config.options import AUTO, options
 from mxforge.config.releases import AXES
-from mxforge.config.settings import SETTINGS, check_host
-from mxforge.support.errors import MxforgeError
+from mxforge.config.settings import SETTINGS
+from mxforge.config.variants import read_variants, recipe_defaults
 from mxforge.support.paths import project_root
 from support.commands import run
+from support.recipe import parse
 
-RECIPE = project_root() / "recipe"
-TABLE = json.loads((RECIPE / "builds.generated.json").read_text())
-TEMPLATE = jinja2.Environment(loader=jinja2.FileSystemLoader(RECIPE)).get_template("meta.yaml")
-ARCHITECTURES = [
-    *("80", "SM_86+ptx,5.0; 8.6", "sm90+PTX", "8.7", "3.5", "5.0 6.0 7.0 8.0 8.6"),
-    *("86 80 70 60 50", "banana", "80 banana", "8", "false", ","),
+VARIANTS = buildable_variants()
+SPELLINGS = [
+    {"device": "AUTO", "blas": " MKL", "origin": "Prebuilt"},
+    {"device": "CUDA11", "blas": "auto", "origin": "auto", "cuda_version": "11.2"},
+    {"device": "cuda12", "cuda_version": "Auto", "use_cudnn": "Yes", "use_nccl": "1"},
+    {"device": "cuda12", "use_cudnn": "OFF", "use_nccl": "0", "use_cuda_rtc": "No"},
+    {"use_opencv": "False", "use_onednn": "ON", "use_nccl": "off"},
+    {"origin": "SOURCE", "use_opencv": "on", "use_onednn": "1"},
 ]
 
 
-def rendered(values, host="linux-64"):
-    functions = dict.fromkeys(("compiler", "stdlib", "pin_subpackage"), lambda *_, **__: "")
-    environ = {**TABLE["axes"], **values}
-    return TEMPLATE.render(
-        environ=environ, build_platform=host, load_file_data=lambda *_, **__: TABLE, **functions
-    )
+def names(specs):
+    return {spec.split()[0] for spec in specs}
 
 
-def by_recipe(values, host):
-    try:
-        text = rendered(values, host)
-    except jinja2.TemplateNotFound:
-        return "refused"
-    return re.search(r"version: (.+)", text)[1], re.search(r'MXFORGE_RESOLVED=(.*)"', text)[1]
+def assert_agrees(values, config):
+    recipe = parse(values, host=config.target_platform).meta
+    library = recipe["outputs"][0]
+    is_source = config.origin == "source"
+    assert recipe["package"]["version"] == config.release.version
+    assert library["build"]["string"].startswith(f"{config.flavour}_h")
+
+    host = library["requirements"]["host"]
+    expected = {
+        "mkl": config.blas == "mkl",
+        "libopenblas": config.blas == "openblas",
+        "libopencv": is_source and config.use_opencv,
+        "cudnn": config.use_cudnn,
+        "nccl": config.use_nccl,
+    }
+    assert {name: name in names(host) for name in expected} == expected
+    assert set(host) <= set(recipe["requirements"]["host"])
+    assert ("__cuda" in names(library["requirements"]["run_constrained"])) == config.use_cuda_rtc
+    if config.use_cuda:
+        runtime = {spec.replace("VERSION", config.cuda_version) for spec in config.toolkit.packages}
+        assert runtime <= set(library["requirements"]["run"])
+        assert {*runtime, *config.toolkit.development_packages} <= set(host)
+    if is_source:
+        assert {"openblas", "mkl-devel"} & names(recipe["requirements"]["host"])
+        assert "cmake" in recipe["requirements"]["build"] or not config.use_onednn
 
 
-def by_python(values, host):
-    try:
-        config = resolve(Choice(key, value, "here") for key, value in values.items())
-        check_host(config, host)
-    except MxforgeError:
-        return "refused"
-    return config.release.version, ",".join(config.values.values())
+@pytest.mark.parametrize("words", VARIANTS, ids=" ".join)
+def test_each_variant_gets_the_libraries_that_scons_will_look_for(words):
+    config = VARIANTS[words]
+    assert_agrees({axis: config.values[axis] for axis in AXES}, config)
 
 
-def build_string(**values):
-    return re.search(r"string: (\S+_h\S+)", rendered(values))[1]
+@pytest.mark.parametrize("values", SPELLINGS, ids=str)
+def test_so_does_each_spelling(values):
+    assert_agrees(values, resolve(Choice(key, value, "here") for key, value in values.items()))
 
 
-@pytest.mark.parametrize("host", platforms())
-def test_they_agree_on_every_build_with_every_value_of_every_option(host):
-    others = {name: option for name, option in options().items() if name not in AXES}
-    extras = [{}, {"use_f16c": "on", "use_sse": "0"}, {"blas": " MKL"}, {"debug": "maybe"}]
-    extras += [{"use_nccl": value} for value in ("Yes", "off", "AUTO")]
-    extras += [{name: value} for name, option in others.items() for value in option.values]
-    extras += [
-        {"cuda_arch": text, "cuda_version": version}
-        for text in ARCHITECTURES
-        for version in ("auto", "11.2")
-    ]
-    answers = set()
-    for axes in itertools.product(*(options()[axis].values for axis in AXES)):
-        for extra in extras:
-            values = dict(zip(AXES, axes, strict=True)) | extra
-            answers.add(answer := by_python(values, host))
-            assert by_recipe(values, host) == answer, values
-    assert "refused" in answers and len(answers) > 2
+def test_the_recipe_names_every_option_and_pin():
+    defaults = recipe_defaults()
+    for name, option in options().items():
+        if name != "target_platform":
+            assert defaults[name] == (option.default if name in AXES else AUTO)
+    recipe = parse({}).meta
+    for section in (recipe, *recipe["outputs"]):
+        if "hold" not in section["build"].get("string", ""):
+            assert set(section["build"]["force_use_keys"]) == {*defaults, "target_platform"}
 
 
-def test_the_name_follows_what_is_built_and_not_how_it_was_written():
-    default = build_string(device="cuda11")
-    written_out = {"use_cudnn": "yes", "debug": "OFF", "cuda_version": "11.8"}
-    assert build_string(device="cuda11", **written_out) == default
-    assert build_string(device="cuda11", cuda_arch="sm_90+PTX 86 80 70 60 50") == default
-    others = [{"cuda_arch": "90"}, {"debug": "1"}, {"cxx_compiler_version": "10"}]
-    names = [build_string(device="cuda11", **other) for other in others]
-    assert len({name.split("_")[3] for name in (default, *names)}) == 4
-    assert all(int(name.split("_")[4]) < int(default.split("_")[4]) for name in names)
+def test_the_digest_of_inputs_covers_all_that_the_recipe_copies():
+    sources = parse({}).get_section("source")
+    copied = {(project_root() / "recipe" / source["path"]).resolve().name for source in sources}
+    assert copied == set(RECIPE_SOURCES)
 
 
-def test_changing_a_default_renames_the_package(monkeypatch):
-    before = build_string()
-    defaults = TABLE["builds"]["linux-64 source cpu openblas"]["defaults"]
-    monkeypatch.setitem(defaults, "debug", "true")
-    assert build_string() != before
+def test_the_usual_options_and_pins_rank_above_any_others():
+    usual = parse({}).build_number()
+    arm_pins = {pin.key: pin.value for pin in read_variants(["aarch64"], project_root()).pins}
+    assert parse(arm_pins).build_number() == usual
+    others = [key for key in options() if key not in AXES]
+    for key in (*others, "cxx_compiler_version", "c_stdlib_version", "mkl", "libopencv"):
+        assert parse({key: "1"}).build_number() == usual - NUMBERS_PER_RANK, key
 
 
-def test_the_variables_of_settings_and_proxies_reach_the_build():
-    names = [name for row in SETTINGS.values() for name in row.variables if name != "CONDA_PREFIX"]
-    names += ["https_proxy", "no_proxy", "CCACHE_MAXSIZE"]
-    text = rendered(dict.fromkeys([*names, "CONDA_PREFIX", "OTHER"], "x"))
-    section = text.partition("script_env:")[2].partition("requirements")[0]
-    assert sorted(re.findall(r"- (\w+)\n", section)) == sorted(names)
+def test_the_recipe_stays_data():
+    templates = [project_root() / "recipe/meta.yaml", *project_root().glob("recipe/*.jinja")]
+    assert sum(path.read_text().count("{%") for path in templates) <= 50
 
 
-@pytest.mark.parametrize("text", ["a $HOME `id` \\ \"q\" 'r' ü", "p # [win]", "$(id)=${x}"])
-def test_a_variable_stays_text_in_conda_builds_script(text):
-    listed = re.search(
-        r"script_env:\n(?:.*\n)*?    - (.*MXNET_SOURCE.*)", rendered({"MXNET_SOURCE": text})
-    )
-    assert "[" not in listed[1]
-    written = yaml.safe_load(listed[1]).partition("=")[2] or text
-    assert run("bash", "-c", f'export X="{written}"; printf %s "$X"').stdout == text
+def seen_by_the_build(variables, scratch):
+    """Return the variables after conda-build's own script has set them."""
+    with mock.patch.dict(os.environ, variables):
+        recipe = parse({}, croot=str(scratch), activate=False)
+        # Each parse sees the values of the one before, and must not escape them again.
+        recipe.parse_again(allow_no_other_outputs=True)
+        script, _ = write_build_scripts(recipe, "env -0", "")
+    listing = run("env", "-i", "bash", script).stdout
+    return dict(entry.split("=", 1) for entry in listing.split("\0") if entry)
+
+
+def test_the_variables_of_settings_and_proxies_reach_the_build(tmp_path):
+    passed = [name for row in SETTINGS.values() for name in row.variables if name != "CONDA_PREFIX"]
+    passed += ["https_proxy", "no_proxy", "CCACHE_MAXSIZE", "PIP_INDEX_URL", "MXFORGE_CACHE"]
+    seen = seen_by_the_build(dict.fromkeys([*passed, "OTHER", "PWD"], "x"), tmp_path)
+    assert {name for name in seen if seen[name] == "x"} == {*passed, "MXFORGE_START"}
+
+
+def test_a_variable_stays_text(tmp_path):
+    texts = ["a $HOME `id` \\ \"q\" 'r' ü", "p # [win]", "$(id)=${x} # [linux]", "{{ 1 }}: *a\n$b"]
+    variables = {f"MXFORGE_TEXT_{number}": text for number, text in enumerate(texts)}
+    seen = seen_by_the_build(variables | {"PWD": texts[0]}, tmp_path)
+    assert {name: seen[name] for name in variables} == variables
+    assert seen["MXFORGE_START"] == texts[0]

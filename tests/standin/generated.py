@@ -1,8 +1,10 @@
 """The parts of the stand-in's C API that come from the real library and its headers."""
 
+import json
 import re
 
 from mxforge import opgen
+from mxforge.staging.stubs import ALIASES
 from mxforge.support.files import cached_folder
 from mxforge.support.paths import cache_root
 from support.apache import WHEELS, apache_package
@@ -25,7 +27,12 @@ def registry_source():
         texts = map(_literal, (operator.name, operator.description, operator.count_argument))
         rows.append(f"{{{', '.join(texts)}, {len(arguments)}, {len(operator.arguments)}}}")
         arguments += operator.arguments
+    names = {operator.name: operator.name for operator in saved_registry().operators}
+    # The table leaves out NumPy mode's aliases, of which `import mxnet` needs one.
+    names |= json.loads(ALIASES.read_text()) | {"_npi_Custom": "Custom"}
     arrays = {
+        "const char* all_names": [_literal(name) for name in names],
+        "const char* canonical_names": [_literal(name) for name in names.values()],
         "Operator operators": rows,
         "const char* argument_names": [_literal(each.name) for each in arguments],
         "const char* argument_types": [_literal(each.type) for each in arguments],
@@ -33,6 +40,7 @@ def registry_source():
     }
     lines = ['#include "./registry.h"', "namespace standin {"]
     lines.append(f"const unsigned operator_count = {len(rows)};")
+    lines.append(f"const unsigned name_count = {len(names)};")
     for declaration, items in arrays.items():
         lines += [f"{declaration}[] = {{", *(f"  {item}," for item in items), "};"]
     return BANNER + "\n".join([*lines, "}", ""])

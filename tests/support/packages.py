@@ -1,23 +1,27 @@
 """Building the packages, and looking inside them."""
 
 import atexit
-import io
+import hashlib
 import json
 import os
 import shutil
-import tarfile
 import tempfile
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+from conda_package_handling.api import create as create_package
 from conda_package_streaming.package_streaming import stream_conda_info
 
+from mxforge.support.files import write_if_changed
 from mxforge.support.paths import project_root
 from support.commands import mxforge, run
 from support.environments import create_environment
 
 NATIVE = ("libmxnet", "mxnet-cpp-dev", "mxnet-cpp-examples")
+PACKAGES = (*NATIVE, "mxnet", "mxnet-julia")
+"""What every build for linux-64 makes."""
+_QUICKLY = (".tar.zst", "zstd", "zstd:compression-level=1")
 
 
 @dataclass(frozen=True)
@@ -87,15 +91,34 @@ def installed(channel, *specs):
     return prefix
 
 
-def write_channel(channel, records):
-    """Index packages that hold nothing but their metadata, for real clients to install."""
+def write_packages(channel, records, content="", variant=None):
+    """Write tiny packages. Each installs one file, share/NAME, which holds `content`."""
     for record in records:
-        name = f"{record['name']}-{record['version']}-{record['build']}.tar.bz2"
-        (channel / record["subdir"]).mkdir(parents=True, exist_ok=True)
-        info = {"index.json": record, "paths.json": {"paths": [], "paths_version": 1}}
-        with tarfile.open(channel / record["subdir"] / name, "w:bz2") as package:
-            for file, content in info.items():
-                member, data = tarfile.TarInfo(f"info/{file}"), json.dumps(content).encode()
-                member.size = len(data)
-                package.addfile(member, io.BytesIO(data))
+        installed_file = f"share/{record['name']}"
+        path = {
+            "_path": installed_file,
+            "path_type": "hardlink",
+            "sha256": hashlib.sha256(content.encode()).hexdigest(),
+            "size_in_bytes": len(content),
+        }
+        about = {"channels": [], "root_pkgs": [], "extra": {"parent_recipe": {"path": "/recipe"}}}
+        files = {
+            installed_file: content,
+            "info/index.json": json.dumps(record),
+            "info/paths.json": json.dumps({"paths": [path], "paths_version": 1}),
+            "info/about.json": json.dumps(about),
+            "info/hash_input.json": json.dumps(variant or {}),
+        }
+        folder = channel / record["subdir"]
+        folder.mkdir(parents=True, exist_ok=True)
+        name = f"{record['name']}-{record['version']}-{record['build']}.conda"
+        with tempfile.TemporaryDirectory() as prefix:
+            for file, text in files.items():
+                write_if_changed(Path(prefix, file), text)
+            create_package(prefix, list(files), name, str(folder), compression_tuple=_QUICKLY)
+
+
+def write_channel(channel, records):
+    """Index tiny packages, for real clients to install."""
+    write_packages(channel, records)
     run("conda", "index", channel)

@@ -5,8 +5,11 @@ from pathlib import Path
 from unittest import mock
 
 import yaml
-from conda_build import api
+from conda_build import api, source
+from conda_build.metadata import MetaData
+from conda_build.variants import get_default_variant
 
+from mxforge.config.variants import recipe_defaults
 from mxforge.support.paths import project_root
 from support.commands import run
 
@@ -31,8 +34,38 @@ def render(*variant_files, scratch, recipe=None, variables=None, **values):
     return [metadata for metadata, _, _ in rendered]
 
 
+def parse(values, host="linux-64", **settings):
+    """Return the whole recipe as conda-build reads it on `host`. This is quicker than `render`."""
+    platform, arch = host.split("-")
+    config = api.Config(platform=platform, arch=arch, verbose=False, **settings)
+    config.variant = get_default_variant(config) | recipe_defaults() | values
+    return MetaData(str(project_root() / "recipe"), config=config)
+
+
+def index_records(outputs):
+    """Return what a channel's index would say of rendered outputs, of our own packages alone."""
+    library = next(output for output in outputs if output.name() == "libmxnet")
+    records = []
+    for output in outputs:
+        # Unsolved, an output has not yet filled in its pins.
+        output.other_outputs = {("libmxnet", ()): ({}, library)}
+        needs = output.get_rendered_output(output.name())["requirements"]
+        records.append(
+            output.info_index()
+            | {
+                "depends": _ours(needs.get("run")),
+                "constrains": _ours(needs.get("run_constrained")),
+            }
+        )
+    return records
+
+
+def _ours(specs):
+    return [spec for spec in specs or () if "mxnet" in spec]
+
+
 def assert_finds_the_graph(outputs):
-    work = Path(outputs[0].config.work_dir)
+    work = Path(source.provide(outputs[0]))
     assert "use_opencv" in run("scons", "-C", work, "-h").stdout
     assert (work / "cpp-package/include/mxnet-cpp/MxNetCpp.h").is_file()
     assert not (work / ".git").exists()

@@ -9,7 +9,7 @@ import pytest
 from mxforge.support.paths import project_root
 from support.apache import apache_python
 from support.commands import assert_refused, mxforge, run
-from support.consumers import configure_cmake, pkg_config
+from support.consumers import PROGRAMS, configure_cmake, pkg_config
 from support.debian import fashion_mnist
 from support.environments import create_environment, shared_environment
 from support.packages import built_channel, packages_in, scratch_root
@@ -91,7 +91,7 @@ def test_mlp_cpu_trains(prefix):
 
 
 def test_one_include_folder_and_one_library_are_enough(prefix, tmp_path):
-    program = compile_against(prefix, tmp_path / "a.exe", PACKAGE_TESTS / "regression.cpp")
+    program = compile_against(prefix, tmp_path / "a.exe", PROGRAMS / "regression.cpp")
     assert "y = 2 a" in under_wine(program, prefix=prefix).stdout
 
 
@@ -142,9 +142,8 @@ def test_cmake_and_pkg_config_find_the_import_library(prefix, tmp_path):
 @pytest.mark.parametrize(("python", "numpy"), [("3.10", "1.23"), ("3.13", "2")])
 def test_python_trains(channel, python, numpy):
     prefix = install(channel, f"numpy {numpy}", "mxnet", f"python={python}", f"numpy={numpy}")
-    for script in ("libmxnet_dll.py", "train.py"):
-        command = (prefix / "python.exe", PACKAGE_TESTS / script)
-        under_wine(*command, prefix=prefix, env={"PKG_VERSION": "1.7.0"})
+    for script in (*sorted(PACKAGE_TESTS.glob("*.py")), PROGRAMS / "train.py"):
+        under_wine(prefix / "python.exe", script, prefix=prefix, env={"PKG_VERSION": "1.7.0"})
 
 
 @pytest.mark.parametrize(

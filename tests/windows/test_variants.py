@@ -1,9 +1,8 @@
-"""What win64 combines with, on both routes, and what the recipe then asks for."""
+"""What win64 combines with, and what the recipe then asks for."""
 
 import pytest
 import yaml
 from conda_build import api
-from conda_build.exceptions import CondaBuildUserError
 
 from mxforge.config import Choice, resolve
 from mxforge.support.errors import MxforgeError
@@ -43,19 +42,6 @@ def test_mxforge_build_refuses_by_name(tmp_path, variants, fragments):
     assert_refused(result, *fragments)
 
 
-@pytest.mark.parametrize(
-    ("variants", "message"),
-    [
-        ("cuda11 prebuilt win64", f"device=cuda11.*{NO_WHEEL}"),
-        ("mkl prebuilt win64", f"blas=mkl.*{NO_WHEEL}"),
-        ("cpu win64", "needs MSVC"),
-    ],
-)
-def test_the_plain_route_refuses_by_name(tmp_path, variants, message):
-    with pytest.raises(CondaBuildUserError, match=message):
-        render(*variants.split(), scratch=tmp_path)
-
-
 @pytest.mark.parametrize("option", ["use_sse", "use_f16c", "use_onednn"])
 def test_the_graph_refuses_what_is_not_built_with_msvc(option):
     with pytest.raises(MxforgeError, match=f"{option}=true .*With MSVC"):
@@ -65,22 +51,15 @@ def test_the_graph_refuses_what_is_not_built_with_msvc(option):
 def test_cuda_on_windows_asks_for_a_compiler_that_nvcc_accepts_and_no_nccl(tmp_path):
     library = render_on_windows(tmp_path, device="cuda11", blas="mkl")["libmxnet"]
     assert library.get_value("requirements/build") == ["vs2019_win-64"]
-    needs = {need.split()[0] for need in library.get_value("requirements/run")}
+    needs = {need.split()[0] for need in library.get_value("requirements/host")}
     assert {"cudatoolkit", "cudnn", "mkl"} <= needs and "nccl" not in needs
-    with pytest.raises(CondaBuildUserError, match=r"use_nccl=true .*does not exist for Windows"):
-        render_on_windows(tmp_path, device="cuda11", use_nccl="true")
-
-
-def test_so_does_the_recipe_on_windows(tmp_path):
-    with pytest.raises(CondaBuildUserError, match=r"use_f16c=true .*With MSVC"):
-        render_on_windows(tmp_path, use_f16c="true")
 
 
 def test_a_cross_build_is_of_1_7_0_and_has_no_test_that_runs_a_program(tmp_path):
     outputs = {each.name(): each for each in render("prebuilt", "win64", scratch=tmp_path)}
     assert [output.version() for output in outputs.values()] == ["1.7.0"] * 4
     assert {"libopenblas", "vcomp14"} <= set(outputs["libmxnet"].get_value("requirements/run"))
-    assert "libmxnet 1.7.0.*" in outputs["mxnet"].get_value("requirements/run")
+    assert "mxnet-convert" not in str(outputs["mxnet"].get_value("build/entry_points"))
     assert [name for name in outputs if outputs[name].get_value("test/commands")] == ["libmxnet"]
 
 

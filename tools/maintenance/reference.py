@@ -40,7 +40,9 @@ def reference_text() -> str:
         "Give it to `scons` as `KEY=VALUE`, or to any command as a variable. `MXFORGE_CACHE` names "
         "the folder for downloads and build trees; by default it is `~/.cache/mxforge`.",
         _table(("Key", "Variable", "Meaning"), setting_rows),
-        "## Targets of scons",
+        "## Targets of scons\n\nThe build graph also runs without conda-build, as in `./run scons "
+        "variant=cpu,prebuilt examples`. Options and settings are `KEY=VALUE` words there, and "
+        "override variant files. From another folder, add `-C CHECKOUT`.",
         _table(("Target", "Makes"), [(f"`{name}`", text) for name, text in TARGETS.items()]),
     ]
     return "\n\n".join(parts) + "\n"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from maintenance.matrix import buildable_variants
 from mxforge.config import BuildConfig
+from mxforge.staging import julia_package
 from mxforge.support.errors import Findings, MxforgeError
 from mxforge.support.files import sha256_of
 
@@ -25,23 +26,30 @@ def files_to_upload(folder: Path, existing: Mapping[str, str]) -> list[Path]:
             patterns = _patterns(config)
             lacking = [each for each in patterns if not any(Path(n).match(each) for n in found)]
             findings += [f"the run has no {pattern}. Rerun its job." for pattern in lacking]
-    # Every variant's job makes the packages of noarch again, so their bytes are bound to differ.
+    # Several jobs make the empty packages, alike in all but their bytes.
     findings += [
         f"the channel has another {name}. Raise build_number in recipe/meta.yaml."
         for name, path in found.items()
-        if name in existing and not name.startswith("noarch/") and existing[name] != sha256_of(path)
+        if name in existing and "-hold_" not in name and existing[name] != sha256_of(path)
     ]
     Findings(dict.fromkeys(findings)).raise_if_any("this upload")
-    if not (new := [path for name, path in found.items() if name not in existing]):
+    new = [path for name, path in found.items() if name not in existing]
+    if not new:
         raise MxforgeError("the channel has all of these packages. Raise build_number.")
-    return new
+    # Every package needs its build's libmxnet, so with that one last a build appears whole.
+    return sorted(new, key=lambda path: path.name.rsplit("-", 2)[0] == "libmxnet")
 
 
 def _patterns(config: BuildConfig) -> list[str]:
     version = config.release.version
-    holders = {"gpu": config.use_cuda, "mkl": config.blas == "mkl"}
-    return [
-        *(f"{config.target_platform}/{name}-{version}-{config.flavour}_h*" for name in _NATIVE),
-        f"noarch/mxnet-{version}-py_{config.origin}_*",
-        *(f"noarch/libmxnet-{name}-{version}-*" for name, is_made in holders.items() if is_made),
+    patterns = [
+        f"{config.target_platform}/{name}-{version}-{config.flavour}_h*" for name in _NATIVE
     ]
+    patterns.append(f"noarch/mxnet-{version}-py_{config.origin}_h*")
+    if config.target_platform == julia_package.PLATFORM:
+        patterns.append(f"noarch/mxnet-julia-{version}-{config.origin}_h*")
+    if config.use_cuda:
+        patterns.append(f"noarch/libmxnet-gpu-{version}-*")
+    if config.blas == "mkl":
+        patterns.append(f"noarch/libmxnet-mkl-{version}-*")
+    return patterns

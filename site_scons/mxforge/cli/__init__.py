@@ -26,6 +26,14 @@ def command_parser(name: str) -> argparse.ArgumentParser:
     return parser
 
 
+def _treat_signals_as_interrupts() -> None:
+    """A command then cleans up after `kill` or a closed terminal as it does after Ctrl-C."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Under nohup the signal is ignored, and must stay so.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or words[0] not in COMMANDS:
@@ -37,8 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.parse_args(words)
         parser.error("name the command first")
     arguments = command_parser(words[0]).parse_args(words[1:])
-    # So that a command cleans up after a SIGTERM as after Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _treat_signals_as_interrupts()
     try:
         return int(arguments.run(arguments))
     except (MxforgeError, OSError) as error:

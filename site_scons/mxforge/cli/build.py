@@ -2,22 +2,22 @@
 
 import argparse
 import os
-import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
-from mxforge.conda import channel, conda_build
+from mxforge.conda import channel, conda_build, numbering
+from mxforge.conda.work_folder import kept_unless_published, work_folder
 from mxforge.config import BuildConfig, Settings, resolve
 from mxforge.config.settings import check_wheel, resolve_settings
 from mxforge.config.speed import Shard, parse_shard
-from mxforge.config.variants import known_variants, read_variants
+from mxforge.config.variants import canonical_variant, known_variants, read_variants
 from mxforge.fetch.downloads import NotDownloaded
 from mxforge.fetch.wheels import unpacked
-from mxforge.origin.source.acquire import release_tree
+from mxforge.origin.source.preflight import check_source
 from mxforge.support.console import note
 from mxforge.support.errors import MxforgeError
-from mxforge.support.files import replacing
-from mxforge.support.paths import cache_root, package_cache_for, project_root
+from mxforge.support.paths import cache_root, package_cache_for, project_root, real_path
 
 DEFAULT_VARIANTS = ("cpu", "prebuilt")
 
@@ -70,69 +70,83 @@ def _long_build_notice(config: BuildConfig) -> str:
     )
 
 
-def _download(config: BuildConfig, settings: Settings, offline: bool) -> None:
-    """Fetch a wheel here, where its progress shows. The graph fetches a source archive itself."""
+def _fetch_and_check(config: BuildConfig, settings: Settings, root: Path, offline: bool) -> None:
+    """Get MXNet here, where progress shows and a failure comes before conda installs compilers."""
     try:
         if config.release.wheel:
             unpacked(config.release.wheel, dry_run=offline)
-        elif offline and config.release.archive and not settings.source:
-            release_tree(config.release.archive, dry_run=True)
+        else:
+            check_source(config, replace(settings, dry_run=offline), root)
     except NotDownloaded as missing:
         raise MxforgeError(
             f"{missing} is not in the cache. Build once without --offline."
         ) from None
 
 
+def _asked_build_number() -> int:
+    text = os.environ.get("MXFORGE_BUILD_NUMBER") or "0"
+    if not text.isdecimal() or int(text) >= numbering.NUMBERS_PER_RANK:
+        raise MxforgeError(
+            f"'{text}' (MXFORGE_BUILD_NUMBER) is not a build number. "
+            f"Write one below {numbering.NUMBERS_PER_RANK}, or unset it."
+        )
+    return int(text)
+
+
+def _recipe_variables(config: BuildConfig, number: int, offline: bool) -> dict[str, str]:
+    variables = {
+        "MXFORGE_ROOT": str(project_root()),
+        "MXFORGE_BUILD_NUMBER": str(number),
+        "PWD": str(Path.cwd()),
+    }
+    if offline:
+        # conda's own offline mode fails on the channels of earlier builds, which are gone.
+        variables |= {"CONDA_LOCAL_REPODATA_TTL": str(2**31), "MXFORGE_GET_CUDA": "false"}
+    if not config.platform.is_native:
+        variables |= package_cache_for(config.target_platform)
+    return variables
+
+
 def run(arguments: argparse.Namespace) -> int:
-    start = Path.cwd()
-    variant = read_variants(arguments.variants, start)
-    config = resolve(variant.choices)
+    asked = read_variants(arguments.variants, Path.cwd())
+    config = resolve(asked.choices)
     if arguments.wheel:
         check_wheel(config, "--wheel")
-    # The graph will read the same variables, but only after conda has installed for a minute.
-    asked = {"shard": str(arguments.shard or "")}
-    settings = resolve_settings(config, asked, os.environ, start)
+    # SCons will read the same variables, but only after conda has installed for a minute.
+    shard_setting = {"shard": str(arguments.shard or "")}
+    settings = resolve_settings(config, shard_setting, os.environ, Path.cwd())
     shard = settings.speed.shard
-    destination = arguments.output_folder.resolve()
+    asked_number = _asked_build_number()
+    destination = real_path(arguments.output_folder)
     if not shard:
         channel.check_writable(destination / "wheels" if arguments.wheel else destination)
 
     if config.origin == "source":
         note(_long_build_notice(config))
     root = conda_build.build_root()
-    root.mkdir(parents=True, exist_ok=True)
+    _fetch_and_check(config, settings, root, arguments.offline)
+    variant = canonical_variant(config, asked.pins)
+    inputs = numbering.inputs_digest(settings.source)
+    number = max(asked_number, numbering.least_build_number(destination, variant, inputs))
     log = cache_root() / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{config.flavour}.log"
+    title = f"MXNet {config.release.version}, {config.flavour}, {config.target_platform}"
+    note(f"Building {title}. Log: {log}")
+
     # Packages reach the destination only once all of them have passed their tests.
-    with tempfile.TemporaryDirectory(prefix="build-", dir=root) as scratch:
-        choices = [*config.asked.values(), *variant.pins]
-        command = conda_build.command_line(choices, Path(scratch), not arguments.no_test)
-        _download(config, settings, arguments.offline)
-        title = f"MXNet {config.release.version}, {config.flavour}, {config.target_platform}"
-        note(f"Building {title}. Log: {log}")
-        variables = {"MXFORGE_ROOT": str(project_root()), "PWD": str(start)}
-        inputs = channel.inputs_digest(settings.source)
-        variables["MXFORGE_BUILD_NUMBER"] = str(channel.least_build_number(destination, inputs))
-        if arguments.offline:
-            # conda's own offline mode fails on the channels of earlier builds, which are gone.
-            variables |= {"CONDA_LOCAL_REPODATA_TTL": str(2**31), "MXFORGE_GET_CUDA": "false"}
-        if not config.platform.is_native:
-            variables |= package_cache_for(config.target_platform)
+    with work_folder(root) as folder:
+        command = conda_build.command_line(variant, folder, not arguments.no_test)
+        variables = _recipe_variables(config, number, arguments.offline)
         if arguments.wheel:
-            variables["MXFORGE_WHEEL_DIR"] = str(Path(scratch, "channel/wheels"))
+            variables["MXFORGE_WHEEL_DIR"] = str(folder / "channel/wheels")
         if shard:
             command.append("--build-only")
             variables["MXFORGE_SHARD"] = str(shard)
-        try:
-            conda_build.run_logged(command, variables, log, arguments.verbose)
-        finally:
-            # conda-build puts a package that fails its tests here.
-            for package in Path(scratch).glob("root/broken/*.conda"):
-                with replacing(root / "broken" / package.name) as kept:
-                    package.replace(kept)
+        conda_build.run_logged(command, variables, log, arguments.verbose)
         if shard:
             print(f"Shard {shard} is in the cache. Build without --shard to make the packages.")
             return 0
-        packages = channel.publish(Path(scratch, "channel"), destination, inputs)
+        with kept_unless_published(folder / "channel", root) as built:
+            packages = channel.publish(built, destination, inputs)
 
     print(*packages, sep="\n")
     if not config.platform.is_native:

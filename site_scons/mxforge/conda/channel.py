@@ -1,27 +1,27 @@
-"""A folder of packages that conda clients can install from."""
+"""A folder of packages that conda clients install from. Publishing only ever adds to it."""
 
-import hashlib
+import json
 import os
 import shlex
 import shutil
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxforge.conda import package_info
-from mxforge.conda.conda_build import find_conda_build
-from mxforge.support import process
-from mxforge.support.errors import MxforgeError
-from mxforge.support.files import files_under, replacing, sha256_of
-from mxforge.support.paths import project_root
+from filelock import FileLock
 
-NUMBERS_PER_RANK = 50
-"""A package's build number is its rank, a multiple of this, plus the recipe's own number."""
-_INPUTS = ("cpp-package", "julia-package", "mends", "python-package", "recipe", "site_scons")
+from mxforge.conda.conda_build import find_conda_build
+from mxforge.conda.package_info import copy_marked, read_info
+from mxforge.support import process
+from mxforge.support.console import note, warn
+from mxforge.support.errors import MxforgeError
+from mxforge.support.files import replacing
+
 _HOLDERS = ("libmxnet-gpu", "libmxnet-mkl")
 
 
 def check_writable(channel: Path) -> None:
-    nearest = next(folder for folder in (channel, *channel.parents) if folder.exists())
+    nearest = next(folder for folder in (channel, *channel.parents) if os.path.lexists(folder))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise MxforgeError(
             f"cannot put packages in {channel}: {nearest} is not a writable folder. "
@@ -29,48 +29,77 @@ def check_writable(channel: Path) -> None:
         )
 
 
-def inputs_digest(source: Path | None) -> str:
-    """Changes with the project's files, and with a source tree of the user's."""
-    digest = hashlib.sha256()
-    for root in (*(project_root() / name for name in _INPUTS), *([source] if source else [])):
-        for name, path in (files_under(root) if root.is_dir() else {"": root}).items():
-            if "__pycache__" not in name:
-                digest.update(os.fsencode(f"{name} {sha256_of(path)}\n"))
-    return digest.hexdigest()
-
-
-def least_build_number(channel: Path, inputs: str) -> int:
-    """Return a number with which packages made from `inputs` update those in the channel."""
-    numbers = {
-        package: int(package.stem.rpartition("_")[2]) % NUMBERS_PER_RANK
-        for package in channel.glob("*/libmxnet-[0-9]*_h*_[0-9]*.conda")
-    }
-    newest = max(numbers.values(), default=0)
-    made_from = {package_info.inputs_of(path) for path in numbers if numbers[path] == newest}
-    number = newest + bool(made_from - {inputs})
-    if number == NUMBERS_PER_RANK:
-        raise MxforgeError(
-            f"{channel} has used all {NUMBERS_PER_RANK} build numbers. "
-            "Start a new channel with --output-folder."
-        )
-    return number
-
-
 def publish(built: Path, channel: Path, inputs: str) -> list[Path]:
-    """Add the packages of the channel `built` to `channel`, and index it."""
-    packages = []
-    for package in [*sorted(built.glob("*/*.conda")), *built.glob("wheels/*.whl")]:
-        packages.append(channel / package.relative_to(built))
-        with replacing(packages[-1]) as scratch:
-            if package.suffix == ".whl":
-                shutil.move(package, scratch)
-            else:
-                package_info.copy_marked(package, scratch, inputs)
-    result = process.run([find_conda_build().resolve().with_name("conda"), "index", channel])
-    if result.returncode != 0:
-        reason = result.stderr.strip().rpartition("\n")[2]
-        raise MxforgeError(f"the packages are in {channel}, but `conda index` failed: {reason}")
-    return packages
+    """Add the packages of the channel `built` to `channel`, and return their places there.
+
+    Clients see a package only once it is indexed, and every package of a build needs that
+    build's libmxnet. So the whole build appears at once, with the index that lists libmxnet.
+    """
+    # The next build number depends on the libmxnet packages, so that one is copied first.
+    packages = sorted(built.glob("*/*.conda"), key=lambda package: package.name)
+    places = {package: channel / package.relative_to(built) for package in packages}
+    channel.mkdir(parents=True, exist_ok=True)
+    with FileLock(channel / ".publishing.lock", mode=0o666):
+        for leftover in channel.glob("*/.*.part"):
+            leftover.unlink()
+        new = [package for package in packages if not places[package].exists()]
+        for package in packages:
+            if package not in new:
+                _check_same_build(package, places[package], inputs)
+        for package in new:
+            with replacing(places[package]) as scratch:
+                copy_marked(package, scratch, inputs)
+        if all(_is_indexed(place) for place in places.values()):
+            note(f"{channel} already has these packages, and they stay as they are.")
+        else:
+            _index(channel, "noarch")
+            for subdir in {package.parent.name for package in packages} - {"noarch"}:
+                _index(channel, subdir)
+        wheels = [_publish_wheel(wheel, channel) for wheel in built.glob("wheels/*.whl")]
+    return [*places.values(), *wheels]
+
+
+def _check_same_build(package: Path, published: Path, inputs: str) -> None:
+    """A published name keeps its bytes, so other contents must not pass for published."""
+    earlier = read_info(published)
+    if earlier.files == read_info(package).files:
+        return
+    if earlier.inputs != inputs:
+        raise MxforgeError(
+            f"{published} holds another build, and a published name keeps its bytes. "
+            "Build again, with a higher MXFORGE_BUILD_NUMBER if this recurs."
+        )
+    warn(
+        f"{published} has the same sources as this build but other files, perhaps from other "
+        "tools, and it stays. To publish the new files, set MXFORGE_BUILD_NUMBER higher"
+    )
+
+
+def _is_indexed(package: Path) -> bool:
+    try:
+        index = json.loads(package.with_name("repodata.json").read_bytes())
+    except (FileNotFoundError, ValueError):
+        return False
+    return package.name in index.get("packages.conda", {})
+
+
+def _index(channel: Path, subdir: str) -> None:
+    conda = find_conda_build().resolve().with_name("conda")
+    process.output_of([conda, "index", "--subdir", subdir, channel])
+
+
+def _publish_wheel(wheel: Path, channel: Path) -> Path:
+    """A wheel's name has no build number, so one with other files replaces the earlier one."""
+    place = channel / "wheels" / wheel.name
+    if not zipfile.is_zipfile(place) or _checksums(place) != _checksums(wheel):
+        with replacing(place) as scratch:
+            shutil.copyfile(wheel, scratch)
+    return place
+
+
+def _checksums(wheel: Path) -> dict[str, int]:
+    with zipfile.ZipFile(wheel) as archive:
+        return {member.filename: member.CRC for member in archive.infolist()}
 
 
 def install_command(channel: Path, packages: Sequence[Path]) -> str:

@@ -6,7 +6,7 @@ import shutil
 import sys
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,7 +14,6 @@ import yaml
 from rich.console import Console
 from rich.text import Text
 
-from mxforge.config import Choice
 from mxforge.support.console import clock, without_secrets
 from mxforge.support.errors import MxforgeError
 from mxforge.support.paths import cache_root, project_root
@@ -22,7 +21,7 @@ from mxforge.support.process import PIPE, STDOUT, kill_tree, start
 
 _STAGES = {
     re.compile(r"BUILD START"): "Installing the compilers and libraries",
-    re.compile(r"source tree in"): "Running the graph",
+    re.compile(r"source tree in"): "Running SCons",
     re.compile(
         r"((?:Objects: \d|Trace: |Getting nvcc|For a bug report|mxforge: warning: ).*)"
     ): "{}",
@@ -33,6 +32,8 @@ _STAGES = {
 _CAUSE = re.compile(r"error\b|Error\b|ERROR\b|FAILED")
 _NO_NETWORK = re.compile(r"HTTP 000 CONNECTION FAILED|ProxyError|\bConnectionError")
 _LINES_OF_CAUSE = 12
+# The files of a package are for every user, whoever built it.
+_UMASK = 0o022
 
 
 def find_conda_build() -> Path:
@@ -55,14 +56,17 @@ def build_root() -> Path:
     return root
 
 
-def command_line(choices: Iterable[Choice], scratch: Path, run_tests: bool) -> list[str]:
+def command_line(variant: Mapping[str, str], scratch: Path, run_tests: bool) -> list[str]:
     """Return the command that works in `scratch`, and builds the channel `scratch`/channel."""
     # conda-build gets the checked values, so a byte-order mark or a capital cannot mislead it.
-    variant = scratch / "variant.yaml"
-    variant.write_text(yaml.safe_dump({choice.key: [choice.value] for choice in choices}))
+    variant_file = scratch / "variant.yaml"
+    variant_file.write_text(yaml.safe_dump({key: [value] for key, value in variant.items()}))
+    recipe = project_root() / "recipe"
     return [
-        *(str(find_conda_build()), str(project_root() / "recipe")),
-        *("--variant-config-files", str(variant)),
+        *(str(find_conda_build()), str(recipe)),
+        *("--variant-config-files", str(variant_file)),
+        # This keeps out a conda_build_config.yaml in the user's home or current folder.
+        *("--exclusive-config-files", str(recipe / "conda_build_config.yaml")),
         *("--croot", str(scratch / "root"), "--output-folder", str(scratch / "channel")),
         *("--override-channels", "--channel", "conda-forge"),
         *("--package-format", "conda", "--zstd-compression-level", "3"),
@@ -87,7 +91,7 @@ def run_logged(
     with (
         log.open("w", buffering=1, encoding="utf-8") as record,
         console.status("Reading the recipe") as status,
-        start(command, env=environment, stdout=PIPE, stderr=STDOUT) as process,
+        start(command, env=environment, stdout=PIPE, stderr=STDOUT, umask=_UMASK) as process,
         _ending_with_us(process.pid),
     ):
         for line in process.stdout or ():

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from mxforge.config.options import AUTO, Option, options
+from mxforge.config.options import AUTO, Option, options, suggest_key
 from mxforge.config.platforms import Platform, host_platform, platforms
 from mxforge.config.releases import AXES, Release, releases
 from mxforge.config.toolkits import Architecture, Toolkit, toolkits
@@ -115,7 +115,8 @@ def resolve(choices: Iterable[Choice]) -> BuildConfig:
 def _normalise(choice: Choice) -> Choice:
     if choice.key not in options():
         raise MxforgeError(
-            f"'{choice.key}' ({choice.where}) is not an option. {suggest(choice.key, options())}"
+            f"'{choice.key}' ({choice.where}) is not an option. "
+            + suggest_key(choice.key, options())
         )
     value = options()[choice.key].normalise(choice.value, choice.where)
     return Choice(choice.key, value, choice.where)

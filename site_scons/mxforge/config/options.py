@@ -6,7 +6,7 @@ from typing import Literal
 
 from mxforge.config.platforms import platforms
 from mxforge.config.tables import Row, faulty, named_rows
-from mxforge.config.toolkits import toolkits
+from mxforge.config.toolkits import toolkits, usual_name_of_device
 from mxforge.support.errors import MxforgeError, suggest
 
 AUTO = "auto"
@@ -15,6 +15,19 @@ SWITCH_SPELLINGS = {
     **dict.fromkeys(("false", "no", "off", "0"), "false"),
 }
 _OTHERWISE = "otherwise"
+# What MXNet's own build and conda-forge call our options.
+_OTHER_NAMES = {
+    "blas_impl": "blas",
+    "cuda_compiler_version": "cuda_version",
+    "enable_cuda_rtc": "use_cuda_rtc",
+    "mxnet_cuda_arch": "cuda_arch",
+    "use_blas": "blas",
+    "use_cpp_package": "cpp_package",
+    "use_cuda": "device",
+    "use_int64_tensor_size": "int64_tensors",
+    "use_mkl": "blas",
+    "use_mkldnn": "use_onednn",
+}
 
 
 class Effect(Row, frozen=True):
@@ -58,10 +71,18 @@ class Option(Row, frozen=True):
         if value == AUTO or value in self.values:
             return value
         if self.values:
-            raise MxforgeError(
-                f"'{text}' ({where}) is not a value of {self.name}. {suggest(value, self.values)}"
-            )
+            hint = suggest(self._likely_meant(value), self.values)
+            raise MxforgeError(f"'{text}' ({where}) is not a value of {self.name}. {hint}")
         return text.strip()
+
+    def _likely_meant(self, value: str) -> str:
+        """Read "cuda" as the usual toolkit, and "11" as its default version."""
+        if self.choices == "devices":
+            return usual_name_of_device(value)
+        if self.choices == "cuda_versions":
+            toolkit = toolkits().get(f"cuda{value.partition('.')[0]}")
+            return toolkit.default_version if toolkit else value
+        return value
 
 
 @cache
@@ -72,6 +93,11 @@ def options() -> Mapping[str, Option]:
         for word in sorted(strays | ({option.needs} - {*table, ""})):
             raise faulty("options.yaml", f"{name} names '{word}', which does not exist")
     return table
+
+
+def suggest_key(word: str, keys: Iterable[str]) -> str:
+    """Like `suggest`, but it knows the names that other builds of MXNet give our options."""
+    return suggest(_OTHER_NAMES.get(word.lower(), word), keys)
 
 
 def check_values(table: str, pairs: Iterable[tuple[str, str]]) -> None:

@@ -27,8 +27,6 @@ class Platform(Row, frozen=True):
     """libmxnet, under the root."""
     cross_compiler: str = ""
     """The default for CXX on other platforms. It is in conda-forge's gxx_NAME."""
-    emulator: str = ""
-    """The conda package with which other platforms load its libraries."""
     root: str = ""
     """What comes before bin/, include/, lib/ and share/ in a prefix."""
     import_libraries: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mxforge.config.build_config import BuildConfig, Choice, resolve
-from mxforge.config.options import options
+from mxforge.config.options import options, suggest_key
 from mxforge.config.settings import SETTINGS, Settings, check_wheel, resolve_settings
 from mxforge.config.variants import known_variants, read_variants
 from mxforge.support.errors import MxforgeError, suggest
@@ -32,7 +32,8 @@ def parse_arguments(
     keys = ["variant", *options(), *SETTINGS]
     for key in arguments:
         if key not in keys:
-            raise MxforgeError(f"'{key}' (on the command line) is not a key. {suggest(key, keys)}")
+            hint = suggest_key(key, keys)
+            raise MxforgeError(f"'{key}' (on the command line) is not a key. {hint}")
     for target in targets:
         if target not in TARGETS and not Path(target).is_absolute():
             raise MxforgeError(f"'{target}' is not a target. {suggest(target, TARGETS)}")
@@ -46,18 +47,17 @@ def parse_arguments(
     else:
         words = [word.strip() for word in arguments.get("variant", "").split(",")]
         choices = list(read_variants([word for word in words if word], start).choices)
-    choices += [
+    overrides = [
         Choice(key, value, "on the command line")
         for key, value in arguments.items()
         if key in options()
     ]
-    config = resolve(choices)
-    expected = environment.get("MXFORGE_RESOLVED") if in_recipe else None
-    if expected and expected != ",".join(config.values.values()):
+    if in_recipe and overrides:
         raise MxforgeError(
-            f"the recipe named its packages for '{expected}', but the options are now "
-            f"{dict(config.values)}. Run tools/rerender, and give options in variant files only."
+            f"{overrides[0]} would change packages that the recipe has already named. "
+            "Take it out of SCONSFLAGS, and put it in a variant file."
         )
+    config = resolve([*choices, *overrides])
     if "wheel" in targets:
         check_wheel(config, "the target `wheel`")
     settings = resolve_settings(config, arguments, environment, start, relocatable=in_recipe)

@@ -9,7 +9,7 @@ from mxforge.config.platforms import host_platform
 from mxforge.config.speed import Speed, parse_setting, parse_speed, parse_switch
 from mxforge.config.tables import Row, load_table
 from mxforge.support.errors import MxforgeError
-from mxforge.support.paths import cache_root
+from mxforge.support.paths import cache_root, real_path
 
 
 class Setting(Row, frozen=True):
@@ -66,7 +66,7 @@ def resolve_settings(
                 texts[name], where[name] = text, label
                 break
     paths = {
-        name: (start / Path(text).expanduser()).resolve()
+        name: real_path(start / Path(text).expanduser())
         for name, text in texts.items()
         if SETTINGS[name].is_path
     }
@@ -107,9 +107,10 @@ def check_host(config: BuildConfig, host: str) -> None:
     if host not in config.platform.toolchains:
         raise MxforgeError(f"{target} cannot be built on {host}. Add the variant for {host}.")
     if config.release.native_only and host != config.target_platform:
+        which = ", for the CPU" if config.use_cuda else ""
         raise MxforgeError(
             f"{target} with {config.shown('origin')} {config.release.native_only}. "
-            f"Build it there, or add the prebuilt variant{', for the CPU' * config.use_cuda}."
+            f"Build it there, or add the prebuilt variant{which}."
         )
 
 

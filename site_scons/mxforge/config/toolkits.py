@@ -23,7 +23,8 @@ class Architecture:
     """Whether to keep PTX too, which drivers compile for later GPUs."""
 
     def __str__(self) -> str:
-        return f"{self.number / 10}{'+PTX' * self.ptx}"
+        version = str(self.number / 10)
+        return f"{version}+PTX" if self.ptx else version
 
 
 class Toolkit(Row, frozen=True):
@@ -38,8 +39,6 @@ class Toolkit(Row, frozen=True):
     """Advice for when nvcc refuses the C++ compiler."""
     packages: tuple[str, ...]
     """What the library needs from conda. VERSION stands for cuda_version."""
-    cudnn: str
-    """The version of the conda package."""
     headers: tuple[str, ...]
     macros: dict[str, int]
     """Those of MXNet's that depend on what the toolkit includes."""
@@ -54,8 +53,6 @@ class Toolkit(Row, frozen=True):
     """Files of toolchain/include that adapt MXNet's sources to it."""
     stable_names_in: tuple[str, ...] = ()
     """The versions on which nvcc's undocumented way to keep paths out of its names is tested."""
-    host_package: str = ""
-    """The conda package of a C++ compiler that it accepts, where the recipe's own will not do."""
     unfit_hosts: dict[str, str] = {}
     """The versions of the C++ compiler that nvcc accepts but that are known to fail, and how."""
     platforms: dict[str, dict[str, Any]] = {}
@@ -101,3 +98,10 @@ class Toolkit(Row, frozen=True):
 @cache
 def toolkits() -> Mapping[str, Toolkit]:
     return dict(named_rows("toolkits.yaml", Toolkit))
+
+
+def usual_name_of_device(word: str) -> str:
+    """Turn "cuda" or "gpu" into the name of the toolkit that is not experimental, for a hint."""
+    if word.lower() not in ("cuda", "gpu"):
+        return word
+    return next(name for name, toolkit in toolkits().items() if not toolkit.experimental)

@@ -110,10 +110,13 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
 
 
 def files_under(folder: Path) -> dict[str, Path]:
-    """Map the sorted, relative names of a folder's files to their paths, skipping hidden ones."""
+    """Map the sorted, relative names of a folder's files to their paths.
+
+    Hidden files are left out, and so is bytecode, which pip adds to an mxforge that it installs.
+    """
     names = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
     return {
         name: path
         for name, path in sorted(names.items())
-        if path.is_file() and "/." not in f"/{name}"
+        if path.is_file() and "/." not in f"/{name}" and path.parent.name != "__pycache__"
     }

@@ -93,8 +93,25 @@ def test_an_unknown_host_is_refused_by_name(tmp_path, monkeypatch):
         parse_arguments({}, [], {}, tmp_path)
 
 
-def test_the_graph_refuses_to_build_something_else_than_the_recipe_named(tmp_path):
-    named = {"MXFORGE_RESOLVED": ",".join(configure().values.values())}
-    parse_arguments({"variant": "conda-build"}, [], named, tmp_path)
-    with pytest.raises(MxforgeError, match="Run tools/rerender"):
-        parse_arguments({"variant": "conda-build", "debug": "on"}, [], named, tmp_path)
+def test_in_a_conda_build_options_come_only_from_the_variant(tmp_path):
+    config, _ = parse_arguments({"variant": "conda-build"}, [], {"debug": "on"}, tmp_path)
+    assert config.debug
+    with pytest.raises(MxforgeError, match=r"debug=on .* already named"):
+        parse_arguments({"variant": "conda-build", "debug": "on"}, [], {}, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("values", "meant"),
+    [
+        ({"use_mkldnn": "on"}, "use_onednn"),
+        ({"USE_CUDA": "1"}, "device"),
+        ({"device": "cuda"}, "cuda11"),
+        ({"device": "GPU"}, "cuda11"),
+        ({"device": "cuda11", "cuda_version": "11"}, "11.8"),
+        ({"device": "cuda11", "cuda_version": "11.0"}, "11.8"),
+        ({"device": "cuda12", "cuda_version": "12"}, "12.4"),
+    ],
+)
+def test_a_hint_knows_what_people_mean(values, meant):
+    with pytest.raises(MxforgeError, match=f"Did you mean '{meant}'"):
+        configure(**values)

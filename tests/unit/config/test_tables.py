@@ -41,7 +41,7 @@ def test_a_misspelling_is_an_error(edited, name, old, new, message):
     assert_refused(edited(name, old, new), message)
 
 
-def test_a_new_option_is_one_row(edited, tmp_path):
+def test_to_scons_a_new_option_is_one_row(edited, tmp_path):
     row = """use_tensorrt:
   help: TensorRT
   choices: switch
@@ -51,8 +51,7 @@ def test_a_new_option_is_one_row(edited, tmp_path):
 debug:
 """
     assert edited("recipe/options.yaml", "debug:\n", row).returncode == 0
-    for name in ("docs/reference.md", "recipe/conda_build_config.yaml"):
-        assert "use_tensorrt" in (tmp_path / name).read_text()
+    assert "use_tensorrt" in (tmp_path / "docs/reference.md").read_text()
     code = """
 from mxforge.config import Choice, resolve
 from mxforge.origin.features import expected_features, mxnet_definitions

@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from mxforge.config import resolve
-from mxforge.config.variants import MAX_FILE_BYTES, known_variants, read_variants
+from mxforge.config.variants import MAX_FILE_BYTES, canonical_variant, known_variants, read_variants
 from mxforge.support.errors import MxforgeError
 
 
@@ -27,9 +27,10 @@ def test_two_overlays_on_one_axis_name_both_files(tmp_path):
         values(tmp_path, "cpu", "cuda11")
 
 
-def test_an_unknown_variant_gets_a_suggestion(tmp_path):
-    with pytest.raises(MxforgeError, match=r"'cuda-11' is neither.*Did you mean 'cuda11'"):
-        values(tmp_path, "cuda-11")
+@pytest.mark.parametrize("word", ["cuda-11", "cuda", "gpu"])
+def test_an_unknown_variant_gets_a_suggestion(tmp_path, word):
+    with pytest.raises(MxforgeError, match=f"'{word}' is neither.*Did you mean 'cuda11'"):
+        values(tmp_path, word)
 
 
 @pytest.mark.parametrize(
@@ -55,6 +56,7 @@ def test_files_as_people_save_them(tmp_path, data):
         (b"blas: mkl  # see [1]\n", "out of the comment"),
         (b"cuda_compiler_version: 11.8\n", "Did you mean 'cuda_version'"),
         (b"\norign:\n  - prebuilt\n", r"'orign' \(in v.yaml, line 2\).*Did you mean 'origin'"),
+        (b"use_mkldnn: true\n", "Did you mean 'use_onednn'"),
         (b"BLAS: mkl\n", "Did you mean 'blas'"),
         (b"cuda_arch:\n  - 80\n  - 86\n", "exactly one value"),
         (b"blas:\n", "exactly one value"),
@@ -76,3 +78,40 @@ def test_pins_of_the_recipe_pass_through_unrounded(tmp_path):
     variant = read_variants(["v.yaml"], tmp_path)
     assert [(pin.key, pin.value) for pin in variant.pins] == [("cxx_compiler_version", "10.40")]
     assert variant.choices == ()
+
+
+def canonical(tmp_path, text):
+    (tmp_path / "v.yaml").write_text(text.replace("; ", "\n"))
+    variant = read_variants(["v.yaml"], tmp_path)
+    return canonical_variant(resolve(variant.choices), variant.pins)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("device: cpu", "blas: AUTO; use_nccl: off; debug: 0; mkl: 2025"),
+        ("origin: prebuilt", "origin: Prebuilt; use_onednn: yes; target_platform: linux-64"),
+        (
+            "device: cuda11",
+            "device: cuda11; cuda_version: 11.8; cuda_arch: sm_90+PTX 86 80 70 60 50",
+        ),
+        ("device: cuda11; cuda_arch: 8.0 9.0", "device: cuda11; cuda_arch: sm_90,80; use_cudnn: 1"),
+        (
+            "device: cuda11; cuda_version: 11.2",
+            "device: cuda11; cuda_version: 11.2; cuda_arch: 50 60 70 80 86+ptx",
+        ),
+    ],
+)
+def test_two_spellings_of_one_build_give_one_variant_that_means_the_same(tmp_path, one, other):
+    variant = canonical(tmp_path, one)
+    assert variant == canonical(tmp_path, other)
+    meant = resolve(read_variants(["v.yaml"], tmp_path).choices)
+    written = "; ".join(f"{key}: {value}" for key, value in variant.items())
+    assert canonical(tmp_path, written) == variant
+    assert resolve(read_variants(["v.yaml"], tmp_path).choices).values == meant.values
+
+
+def test_different_builds_give_different_variants(tmp_path):
+    changes = ["debug: off", "debug: on", "cuda_arch: 90", "cuda_version: 11.7", "mkl: 2024"]
+    variants = {str(canonical(tmp_path, f"device: cuda11; {change}")) for change in changes}
+    assert len(variants) == len(changes)

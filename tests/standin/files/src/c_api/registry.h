@@ -18,6 +18,11 @@ extern const char* argument_names[];
 extern const char* argument_types[];
 extern const char* argument_descriptions[];
 
+// Each operator's name and aliases, and at the same index the name that they stand for.
+extern const char* all_names[];
+extern const char* canonical_names[];
+extern const unsigned name_count;
+
 }  // namespace standin
 
 #endif  // STANDIN_REGISTRY_H_
