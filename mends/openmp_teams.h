@@ -14,12 +14,11 @@ namespace mxforge {
 
 inline void UndoDynamicTeams() {
 #if MXNET_USE_OPENCV && defined(_OPENMP) && !defined(MXFORGE_SEPARATE_LIBRARY)
-  const char *users_choice = std::getenv("OMP_DYNAMIC");
-  omp_set_dynamic(users_choice != nullptr &&
-                  strcasecmp(users_choice, "true") == 0);
+  const char* users_choice = std::getenv("OMP_DYNAMIC");
+  omp_set_dynamic(users_choice != nullptr && strcasecmp(users_choice, "true") == 0);
 #endif
 }
 
-} // namespace mxforge
+}  // namespace mxforge
 
-#endif // MXFORGE_MENDS_OPENMP_TEAMS_H_
+#endif  // MXFORGE_MENDS_OPENMP_TEAMS_H_

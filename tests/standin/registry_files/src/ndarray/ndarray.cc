@@ -14,6 +14,8 @@ void NDArray::SetTBlob() const { std::abort(); }
 
 #if MXNET_USE_CUDA
 void Context::CudaLibChecks() { std::abort(); }
+#endif
+#if MXNET_USE_CUDNN
 void Context::CuDNNLibChecks() { std::abort(); }
 #endif
 
