@@ -28,21 +28,32 @@ def show(report: Report) -> None:
 
 
 def _facts(report: Report) -> dict[str, str]:
-    features = " ".join(name for name, is_on in (report.features or {}).items() if is_on)
-    blas = report.blas and f"{report.blas.description or report.blas.name} ({report.blas.path})"
     is_whole = not report.dependencies.broken()
-    is_unread = UNREADABLE_GPU_CODE in report.warnings
-    return {
-        "Library": f"{report.library} ({report.file_format})",
-        **({"Prefix": str(report.prefix)} if report.prefix else {}),
-        "Loads": _LOADS[report.loads],
-        "Version": report.version or "unknown",
-        "Features": "unknown" if report.features is None else features or "none",
-        "BLAS": blas or ("none as a library of its own" if is_whole else "not found"),
-        "OpenMP": ", ".join(map(str, report.openmp)) or ("none" if is_whole else "not found"),
-        "GPU code": " ".join(report.gpu_architectures) or ("unknown" if is_unread else "none"),
-        **({} if report.gpu_count is None else {"GPUs": str(report.gpu_count)}),
-    }
+    facts = {"Library": f"{report.library} ({report.file_format})"}
+    if report.prefix:
+        facts["Prefix"] = str(report.prefix)
+    facts["Loads"] = _LOADS[report.loads]
+    facts["Version"] = report.version or "unknown"
+    if report.features is None:
+        facts["Features"] = "unknown"
+    else:
+        enabled = [name for name, is_on in report.features.items() if is_on]
+        facts["Features"] = " ".join(enabled) or "none"
+    if report.blas:
+        facts["BLAS"] = f"{report.blas.description or report.blas.name} ({report.blas.path})"
+    else:
+        facts["BLAS"] = "none as a library of its own" if is_whole else "not found"
+    if report.openmp:
+        facts["OpenMP"] = ", ".join(map(str, report.openmp))
+    else:
+        facts["OpenMP"] = "none" if is_whole else "not found"
+    if UNREADABLE_GPU_CODE in report.warnings:
+        facts["GPU code"] = "unknown"
+    else:
+        facts["GPU code"] = " ".join(report.gpu_architectures) or "none"
+    if report.gpu_count is not None:
+        facts["GPUs"] = str(report.gpu_count)
+    return facts
 
 
 def _broken_branches(node: Dependency) -> Tree:
