@@ -1,10 +1,17 @@
-"""Other people's packages and tools on ours, installed as docs/python-downstream.md says."""
+"""Other people's packages and tools on ours, installed as docs/python.md says."""
 
+import os
+import re
+import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from mxforge.support.paths import project_root
+from support.commands import run
+
+MANUAL = project_root() / "docs/python.md"
 GLUONCV_NEEDS = "setuptools tqdm matplotlib portalocker pillow scipy yacs pandas pyyaml autocfg"
 INSTALLS = {
     "gluonts": ("pytest setuptools gluonts==0.17.0",),
@@ -28,10 +35,29 @@ print(total.asnumpy().tolist())
 """
 
 
+def replace_numpys_old_names(prefix):
+    """Run the manual's command, on a copy of GluonCV since the installed one is shared."""
+    link = prefix.site_packages / "gluoncv"
+    shared = link.resolve()
+    link.unlink()
+    shutil.copytree(shared, link)
+    (command,) = re.findall(r"^find .*gluoncv.*", MANUAL.read_text(), re.MULTILINE)
+    run("sh", "-c", command, env={"PATH": f"{prefix.path}/bin:{os.environ['PATH']}"})
+
+
+def test_the_manuals_program_prints_what_it_says(newest, tmp_path):
+    program, output = re.findall(
+        r"```python\n(.*?)```\s+It prints `(.*?)`", MANUAL.read_text(), re.DOTALL
+    )[0]
+    assert newest.python("-c", program, cwd=tmp_path).stdout == f"{output}\n"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("package", INSTALLS)
 def test_a_small_model_trains(package, prefix_with):
     prefix = prefix_with("python=3.13", pip=INSTALLS[package])
+    if package == "gluoncv":
+        replace_numpys_old_names(prefix)
     prefix.check("check_downstream.py", "-k", package)
 
 

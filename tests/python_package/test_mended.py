@@ -2,7 +2,7 @@
 
 import pytest
 
-FILES = ["check_saving.py", "check_models.py", "check_workers.py"]
+FILES = ["check_saving.py", "check_models.py", "check_workers.py", "check_pictures.py"]
 
 PROGRAM = """
 import mxnet as mx, numpy

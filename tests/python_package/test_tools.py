@@ -41,9 +41,14 @@ def test_im2rec_says_that_it_needs_opencv(newest):
 
 @pytest.mark.slow
 def test_im2rec_runs_as_a_module(prefix_with, tmp_path):
-    prefix = prefix_with("python=3.13", pip=("opencv-python-headless",))
+    prefix = prefix_with("python=3.13", pip=("pytest opencv-python-headless",))
     python = prefix.path / "bin/python"
     assert_packs_pictures(python, [python, "-m", "mxnet.tools.im2rec"], tmp_path)
+
+
+@pytest.mark.slow
+def test_im2rec_among_bad_input(prefix_with):
+    prefix_with("python=3.13", pip=("pytest opencv-python-headless",)).check("check_im2rec.py")
 
 
 @pytest.mark.slow

@@ -62,6 +62,18 @@ def check_gluoncv_detects_the_same_through_onnx(tmp_path):
     assert_same(actual[1:2], [scores], 1e-3)
 
 
+def check_gluoncv_builds_and_runs_its_rcnns():
+    from gluoncv import model_zoo
+
+    model_zoo.get_model("faster_rcnn_resnet50_v1b_voc", pretrained_base=False)
+    net = model_zoo.get_model("mask_rcnn_fpn_resnet18_v1b_coco", pretrained_base=False)
+    net.initialize()
+    net.set_nms(post_nms=5)
+    _, scores, boxes, masks = net(mx.nd.random.uniform(shape=(1, 3, 128, 128)))
+    assert boxes.shape == (*masks.shape[:2], 4)
+    assert np.isfinite(scores.asnumpy()).all() and np.isfinite(masks.asnumpy()).all()
+
+
 def check_sockeye_learns_to_copy(tmp_path):
     def sockeye(arguments, **options):
         command = [sys.executable, "-m", *arguments.split(), "--use-cpu"]

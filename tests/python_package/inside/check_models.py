@@ -86,18 +86,20 @@ ADDED_TO_SCHEDULES = ["warmup_steps", "warmup_mode", "final_lr", "max_steps"]
 SCHEDULES = {
     "sgd": lambda: mx.lr_scheduler.PolyScheduler(9),
     "adam": lambda: None,
-    "nag": lambda: mx.lr_scheduler.FactorScheduler(2, 0.5),
+    "rmsprop": lambda: mx.lr_scheduler.FactorScheduler(2, 0.5),
 }
 
 
 @pytest.mark.parametrize("device", [0, 1])
+@pytest.mark.parametrize("old_order", [list, sorted])
 @pytest.mark.parametrize("name", SCHEDULES)
-def check_older_states_resume_where_they_stopped(name, device, tmp_path):
-    def trainer_of(net):
-        return mx.gluon.Trainer(net.collect_params(), name, {"lr_scheduler": SCHEDULES[name]()})
+def check_older_states_resume_where_they_stopped(name, old_order, device, tmp_path):
+    def trainer_of(parameters):
+        return mx.gluon.Trainer(parameters, name, {"lr_scheduler": SCHEDULES[name]()})
 
     net, file = network(), tmp_path / "states"
-    trainer = trainer_of(net)
+    parameters = net.collect_params()
+    trainer = trainer_of([parameters[key] for key in old_order(parameters.keys())])
     train(net, trainer, 3)
     trainer.save_states(str(file))
     states, optimizer = pickle.loads(file.read_bytes())
@@ -111,7 +113,7 @@ def check_older_states_resume_where_they_stopped(name, device, tmp_path):
     net.save_parameters(f"{tmp_path}/weights")
     other.load_parameters(f"{tmp_path}/weights")
     other.collect_params().reset_ctx(mx.cpu(device))
-    resumed = trainer_of(other)
+    resumed = trainer_of(other.collect_params())
     resumed.load_states(str(file))
     actual = train(other, resumed, 3, X.copyto(mx.cpu(device)))
     np.testing.assert_allclose(actual, train(net, trainer, 3), rtol=1e-5)
