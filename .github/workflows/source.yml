@@ -123,6 +123,14 @@ jobs:
         with:
           name: packages-${{ matrix.variant }}
           path: dist
+      # The package tests only compute a little, and a CUDA library needs a driver to load.
+      - name: Train with the packages
+        if: startsWith(matrix.variant, 'cpu')
+        run: |
+          micromamba create --yes --name trial -c "file://$PWD/dist" -c conda-forge \
+            mxnet mxnet-cpp-examples
+          micromamba run --name trial mxnet-example-mlp
+          micromamba run --name trial python tests/packages/programs/train.py
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:

@@ -12,7 +12,7 @@ from mxforge.support.paths import project_root
 from standin import shared_tree
 from standin.builds import CLEAN
 from support.commands import mxforge, run
-from support.packages import NATIVE, packages_in
+from support.packages import PACKAGES, packages_in
 
 pytestmark = pytest.mark.slow
 
@@ -56,4 +56,4 @@ def test_shards_and_an_interrupted_build_leave_the_last_job_nothing_to_compile(t
         run("cp", "-R", f"{shard['CCACHE_DIR']}/.", last["CCACHE_DIR"])
     result = mxforge("build", variant, "--no-test", *channel, env=last)
     assert counts(result.stderr) == (0, sum(resumed + fresh))
-    assert set(packages_in(tmp_path / "channel")) == {*NATIVE, "mxnet"}
+    assert set(packages_in(tmp_path / "channel")) == set(PACKAGES)

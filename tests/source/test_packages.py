@@ -10,7 +10,7 @@ from standin.checks import CUDA_RESULTS, MENDED_RESULTS, OPENCV_RESULTS
 from standin.cuda import gpu_code, run_cuda_checks
 from support.commands import run
 from support.environments import create_environment
-from support.packages import NATIVE, packages_in
+from support.packages import NATIVE, PACKAGES, packages_in
 
 pytestmark = pytest.mark.slow
 RESULTS = CPU_RESULTS | MENDED_RESULTS | OPENCV_RESULTS
@@ -29,10 +29,16 @@ def build_and_install(folder, device, blas, **variables):
         cwd=project_root(),
         env={**CLEAN, "MXNET_SOURCE": shared_tree(real_sources=True), **variables},
     )
-    assert result.stdout.count("\nmxforge: warning: this libmxnet has no operators") == 3
+    assert "58 64" in result.stdout, "the package tests did not compute"
     packages = packages_in(channel)
-    holders = ["libmxnet-gpu"] * (device != "cpu") + ["libmxnet-mkl"] * (blas == "mkl")
-    assert set(packages) == {*NATIVE, "mxnet", *holders}
+    holders = []
+    if device != "cpu":
+        holders.append("libmxnet-gpu")
+        needed = {spec.split()[0] for spec in packages["libmxnet"].index["depends"]}
+        assert {"cudnn", "nccl", "libopencv"} <= needed
+    if blas == "mkl":
+        holders.append("libmxnet-mkl")
+    assert set(packages) == {*PACKAGES, *holders}
     assert all(packages[name].index["build"].startswith(f"{flavour}_h") for name in NATIVE)
     assert sorted(packages["libmxnet"].files_but_licenses) == ["bin/im2rec", "lib/libmxnet.so"]
     assert "share/licenses/libmxnet/mxnet/LICENSE" in packages["libmxnet"].files

@@ -43,6 +43,3 @@ extern "C" int MXStandinRun(int index, double* out) {
     return standin::Fail(error.what());
   }
 }
-
-// Tells the package tests to leave out those that compute.
-extern "C" void MXForgeHasNoOperators() {}
