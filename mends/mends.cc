@@ -9,6 +9,7 @@
 #include "parameters.h"
 #include "pictures.h"
 #include "regions.h"
+#include "reshape.h"
 #include "start_up.h"
 #if MXNET_USE_MKLDNN
 #include "fused_layers.h"
@@ -34,6 +35,7 @@ MXFORGE_LAST_INITIALIZER void mxforge_after_mxnet() {
   mxforge::MendPictures();
   mxforge::MendGradients();
   mxforge::MendRegions();
+  mxforge::MendReshape();
   mxforge::MendPlainDeconvolution();
 #if MXNET_USE_MKLDNN
   mxforge::MendFusion();

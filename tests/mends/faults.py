@@ -85,6 +85,22 @@ def a_region_of_a_missing_picture_is_refused():
     assert "the batch has 2" in refusal(lambda: nd.contrib.ROIAlign(pictures, regions, (1, 1), 1.0))
 
 
+def reshape_infers_the_right_axis():
+    x = nd.ones((2, 4, 6))
+    shapes = {
+        (-4, 1, 2, -1, 2): (1, 2, 12, 2),
+        (0, -4, 2, -1, -1): (2, 2, 2, 6),
+        (-4, -1, 1, -3, -1): (2, 1, 24, 1),
+        (-2, -1): (2, 4, 6, 1),
+        (0, -4, -1, 2, 0): (2, 2, 2, 6),
+    }
+    for codes, expected in shapes.items():
+        assert nd.reshape(x, shape=codes).shape == expected
+        assert S.var("x").reshape(codes).infer_shape(x=x.shape)[1] == [expected]
+    assert nd.reshape(x, shape=(2, -1, 3, 2, -4), reverse=True).shape == (2, 4, 3, 2)
+    assert "cannot split 2" in refusal(lambda: nd.reshape(x, shape=(-4, 3, -1, -1)))
+
+
 def a_deconvolution_meets_its_target_shape():
     ones = nd.ones((1, 1, 3, 3))
     options = {"kernel": (3, 3), "stride": (2, 2), "num_filter": 1, "target_shape": (6, 6)}
