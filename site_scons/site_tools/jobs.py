@@ -8,6 +8,7 @@ import atexit
 import gc
 import time
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -117,11 +118,16 @@ def _portable_name(node: Any, job: Job) -> str:
 
 def _action(target: Any, source: Any, env: Environment, for_signature: bool) -> Any:
     """Give SCons the job's command in a form in which it will neither expand nor split a word."""
-    words = target[0].attributes.job.command
+    job = target[0].attributes.job
     if for_signature:
-        # --debug=explain prints this text.
-        return " ".join(quote(word, safe="/=+,:") for word in words)
-    return Action([[Literal(word) for word in words]], strfunction=_describe)
+        return _signature(job)
+    return Action([[Literal(word) for word in job.command]], strfunction=_describe)
+
+
+@cache
+def _signature(job: Job) -> Any:
+    """SCons asks for this many times, and --debug=explain prints it."""
+    return Action(" ".join(quote(word, safe="/=+,:") for word in job.command))
 
 
 def _describe(target: Any, source: Any, env: Environment) -> str:
