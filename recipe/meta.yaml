@@ -318,7 +318,6 @@ outputs:
         - bash tests/with-driver.sh bash tests/mxnet-cpp-examples.sh {{ cpp_package | lower }}  # [linux and build_platform == target_platform]
         - mxnet-example-{{ "test_kvstore" if cpp_package | lower == "upstream" else "mlp" }}  # [build_platform == "win-64"]
 
-  # Testing it would install Julia in every build, so that is left to tests/julia.
   - name: mxnet-julia
     script: {{ install }}
     build:
@@ -332,6 +331,15 @@ outputs:
       run:
         - {{ pin_subpackage("libmxnet", exact=True) }}
         - julia >=1.10,<2
+    # The test installs Julia, which is large, so it runs only on request.
+    test:
+      requires:
+        - {{ compiler("c") }}  # [device != "cpu"]
+      files:
+        - tests/compute.jl
+        - tests/with-driver.sh
+      commands:
+        - bash tests/with-driver.sh julia tests/compute.jl  # [environ.get("MXFORGE_TEST_JULIA")]
 
   # The last two are empty. `conda update` would prefer the CPU and OpenBLAS, unless one of
   # these holds the environment on its flavour.

@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+import stat
 import sys
 import zipfile
 from functools import cache
@@ -110,10 +111,12 @@ def test_after_a_kill_at_any_step_a_client_gets_the_old_build_or_the_new(build, 
         folder = tmp_path / str(step)
         channel = shutil.copytree(tmp_path / "dist", folder / "dist")
         words = (sys.executable, "-c", KILLED_PUBLISHER, new, channel, step)
-        publisher = run(*words, cwd=project_root() / "site_scons", check=False)
+        publisher = run(*words, cwd=project_root() / "site_scons", check=False, umask=0o077)
         assert publisher.returncode in (0, -signal.SIGKILL), publisher.stderr
         outcomes.append(set(install(client, folder, *PACKAGES).values()))
     assert outcomes == [{"old"}] * (len(PACKAGES) + 2) + [{"new"}]
+
+    assert all(path.stat().st_mode & stat.S_IROTH for path in channel.glob("*/[!.]*"))
 
     # The next run completes one that was killed half-way, under the same number.
     channel = tmp_path / "2/dist"

@@ -5,7 +5,8 @@ import os
 import shlex
 import shutil
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -38,8 +39,7 @@ def publish(built: Path, channel: Path, inputs: str) -> list[Path]:
     # The next build number depends on the libmxnet packages, so that one is copied first.
     packages = sorted(built.glob("*/*.conda"), key=lambda package: package.name)
     places = {package: channel / package.relative_to(built) for package in packages}
-    channel.mkdir(parents=True, exist_ok=True)
-    with FileLock(channel / ".publishing.lock", mode=0o666):
+    with _readable_by_all(), FileLock(channel / ".publishing.lock", mode=0o666):
         for leftover in channel.glob("*/.*.part"):
             leftover.unlink()
         new = [package for package in packages if not places[package].exists()]
@@ -57,6 +57,17 @@ def publish(built: Path, channel: Path, inputs: str) -> list[Path]:
                 _index(channel, subdir)
         wheels = [_publish_wheel(wheel, channel) for wheel in built.glob("wheels/*.whl")]
     return [*places.values(), *wheels]
+
+
+@contextmanager
+def _readable_by_all() -> Iterator[None]:
+    """Under a strict umask, a new index would shut out the channel's other users."""
+    users_umask = os.umask(0o022)
+    os.umask(users_umask & 0o022)
+    try:
+        yield
+    finally:
+        os.umask(users_umask)
 
 
 def _check_same_build(package: Path, published: Path, inputs: str) -> None:

@@ -27,7 +27,7 @@ _STAGES = {
     ): "{}",
     re.compile(r"Packaging ([a-z-]+)$"): "Packaging {}",
     re.compile(r"TEST START: .*/(\S+)-\d\S*-\S+$"): "Testing {}",
-    re.compile(r"Nothing to test for: .*/(\S+)-\d\S*-\S+$"): "No test of {} can run here",
+    re.compile(r"Nothing to test for: .*/(\S+)-\d\S*-\S+$"): "No test of {} runs in this build",
 }
 _CAUSE = re.compile(r"error\b|Error\b|ERROR\b|FAILED")
 _NO_NETWORK = re.compile(r"HTTP 000 CONNECTION FAILED|ProxyError|\bConnectionError")
