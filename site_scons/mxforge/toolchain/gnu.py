@@ -66,86 +66,89 @@ class Gnu(Toolchain):
         )
 
     def compile(self, preprocessing: Preprocessing, source: Path, root: Path) -> list[str]:
-        processor = self.config.platform.flags
-        return [
-            *(*self.command, f"-std=gnu++{_STANDARD}", *_preprocessor_flags(preprocessing, "")),
-            *self.inherited_flags,
-            *(("-O0", "-g", f"-fdebug-prefix-map={root}=.") if self.config.debug else ("-O3",)),
-            *("-fPIC", "-pthread", *self._openmp),
-            *filter(None, (flags.get(self.config.values[key]) for key, flags in processor.items())),
-            *self.path_flags(preprocessing.outside_dirs),
-            *("-Wall", "-Wno-unknown-pragmas", "-Wno-sign-compare"),
-            *(["-Wno-braced-scalar-init"] if "clang" in self.version else []),
-            *("-c", str(source)),
-        ]
+        command = [*self.command, f"-std=gnu++{_STANDARD}"]
+        command += _preprocessor_flags(preprocessing, "")
+        command += self.inherited_flags
+        command += ["-O0", "-g", f"-fdebug-prefix-map={root}=."] if self.config.debug else ["-O3"]
+        command += ["-fPIC", "-pthread", *self._openmp]
+        for option, flag_by_value in self.config.platform.flags.items():
+            if flag := flag_by_value.get(self.config.values[option]):
+                command.append(flag)
+        command += self.path_flags(preprocessing.outside_dirs)
+        command += ["-Wall", "-Wno-unknown-pragmas", "-Wno-sign-compare"]
+        if self._is_clang:
+            command.append("-Wno-braced-scalar-init")
+        return [*command, "-c", str(source)]
 
     def under_nvcc(self, preprocessing: Preprocessing, toolkit: Path) -> list[str]:
-        sse = self.config.platform.flags.get("use_sse", {})
-        flags = [
-            *self.command[1:],
+        host_flags = list(self.command[1:])
+        if not self._is_clang:
             # MXNet's CUDA files call templates that only another file instantiates, and this
             # optimisation leaves a local clone in place of such a function.
-            *([] if "clang" in self.version else ["-fno-ipa-sra"]),
-            # Without OpenMP, dmlc/omp.h defines omp_* functions that clash with the real ones.
-            *(*self.inherited_flags, "-fPIC", *self._openmp),
-            *([sse["false"]] if sse and not self.config.use_sse else []),
-            *(*self.path_flags(preprocessing.outside_dirs), f"-ffile-prefix-map={toolkit}=cuda"),
-        ]
-        return [
-            *("-ccbin", self.command[0], f"-std=c++{_STANDARD}"),
-            *_preprocessor_flags(preprocessing, "="),
-            *(f"-Xcompiler={_through_nvcc(flag)}" for flag in flags),
-        ]
+            host_flags.append("-fno-ipa-sra")
+        # Without OpenMP, dmlc/omp.h defines omp_* functions that clash with the real ones.
+        host_flags += [*self.inherited_flags, "-fPIC", *self._openmp]
+        sse_flags = self.config.platform.flags.get("use_sse")
+        if sse_flags and not self.config.use_sse:
+            host_flags.append(sse_flags["false"])
+        host_flags += self.path_flags(preprocessing.outside_dirs)
+        host_flags.append(f"-ffile-prefix-map={toolkit}=cuda")
+
+        flags = ["-ccbin", self.command[0], f"-std=c++{_STANDARD}"]
+        flags += _preprocessor_flags(preprocessing, "=")
+        return flags + [f"-Xcompiler={_through_nvcc(flag)}" for flag in host_flags]
 
     def link(
         self, inputs: Sequence[Path], search_path: Sequence[str] = (), library: str = ""
     ) -> list[str]:
-        shared = (
-            "-shared",
-            f"-Wl,-soname,{library}",
-            "-Wl,-z,defs",
-            "-Wl,--exclude-libs,ALL",
-            # The library calls its own dmlc, even in a program that has another version.
-            "-Wl,-Bsymbolic-functions",
-        )
-        return [
-            *self.command,
-            *self._link_flags_without_search_path,
-            *(shared if library else ("-Wl,--allow-shlib-undefined",)),
-            *([] if self.config.debug else ["-Wl,--strip-all"]),
+        command = [*self.command, *self._link_flags_without_search_path]
+        if library:
+            command += ["-shared", f"-Wl,-soname,{library}", "-Wl,-z,defs"]
+            # It exports nothing of static libraries, and calls its own dmlc even in a program
+            # that has another version.
+            command += ["-Wl,--exclude-libs,ALL", "-Wl,-Bsymbolic-functions"]
+        else:
+            command.append("-Wl,--allow-shlib-undefined")
+        if not self.config.debug:
+            command.append("-Wl,--strip-all")
+        elif self.config.use_cuda:
             # The local symbols name nvcc's temporary files.
-            *(["-Wl,--discard-all"] if self.config.debug and self.config.use_cuda else []),
-            *("-Wl,--as-needed", "-Wl,--disable-new-dtags"),
+            command.append("-Wl,--discard-all")
+        command += ["-Wl,--as-needed", "-Wl,--disable-new-dtags"]
+        if search_path:
             # -Wl would split a path at its commas.
-            *(("-Xlinker", f"-rpath={':'.join(search_path)}") if search_path else ()),
-            # Not through an archive, from which the linker would drop self-registering objects.
-            *map(str, inputs),
-            *(*self._openmp, "-pthread", "-ldl", "-lrt", "-lm"),
-        ]
+            command += ["-Xlinker", f"-rpath={':'.join(search_path)}"]
+        # The objects are named one by one. From an archive, the linker would drop those that only
+        # register an operator.
+        command += map(str, inputs)
+        return [*command, *self._openmp, "-pthread", "-ldl", "-lrt", "-lm"]
 
     def compile_example(
         self, include_dirs: Sequence[Path], source: Path, light: bool = False
     ) -> list[str]:
         return [
-            *(*self.command, *self.compile_flags, "-std=c++17", "-pthread"),
+            *self.command,
+            *self.compile_flags,
+            "-std=c++17",
+            "-pthread",
             "-Og" if light else "-O2",
             *(f"-I{folder}" for folder in include_dirs),
             # __FILE__ would carry each of these folders into the programs.
             *(f"-ffile-prefix-map={folder}=." for folder in (*include_dirs, source.parent)),
-            *("-c", str(source)),
+            "-c",
+            str(source),
         ]
 
     def link_example(self, inputs: Sequence[Path], library_dirs: Sequence[Path]) -> list[str]:
-        return [
-            *self.command,
-            *(self._link_flags_without_search_path if self.relocatable else self.link_flags),
-            "-pthread",
-            "-Wl,-rpath,$ORIGIN/../lib",
-            *(word for folder in library_dirs for word in ("-Xlinker", f"-rpath-link={folder}")),
+        command = list(self.command)
+        command += self._link_flags_without_search_path if self.relocatable else self.link_flags
+        command += ["-pthread", "-Wl,-rpath,$ORIGIN/../lib"]
+        for folder in library_dirs:
+            command += ["-Xlinker", f"-rpath-link={folder}"]
+        if self.config.use_cuda:
             # The driver is on the user's machine, not on this one.
-            *(["-Wl,--allow-shlib-undefined"] if self.config.use_cuda else []),
-            *map(str, inputs),
-        ]
+            command.append("-Wl,--allow-shlib-undefined")
+        return [*command, *map(str, inputs)]
 
     def run_time_dirs(self, library_dirs: Iterable[Path]) -> list[Path]:
         runtime = self._own_file("libstdc++.so")
@@ -177,6 +180,10 @@ class Gnu(Toolchain):
     @cached_property
     def _installation(self) -> Path:
         return Path(self.command[0]).resolve().parent.parent
+
+    @property
+    def _is_clang(self) -> bool:
+        return "clang" in self.version
 
     @property
     def _openmp(self) -> list[str]:

@@ -57,19 +57,17 @@ class Nvcc:
     ) -> list[str]:
         """Compile `source`, so that its code is the same at any time and in any folder."""
         unit = f"mxforge_{hashlib.sha256(source.as_posix().encode()).hexdigest()[:16]}"
-        # Private names also hold a checksum of the absolute path, unless these are given another.
-        is_tested = host.config.cuda_version in host.config.toolkit.stable_names_in
-        stages = ("cicc", "cudafe") if is_tested else ()
-        return [
-            str(_program(self.home, host.config.platform)),
-            *host.under_nvcc(preprocessing, self.home),
-            # Neither -g nor -G, and compressed: the link fails once the library passes 2 GB.
-            *("-O0" if host.config.debug else "-O3", "-Xfatbin=-compress-all"),
-            *gencode_flags(architectures),
-            *(f"-Xcudafe=--diag_suppress={number}" for number in _MUTED_WARNINGS),
-            *(f"-X{stage}=--orig_src_path_name={unit}" for stage in stages),
-            *(f"-DMXFORGE_CUDA_UNIT={unit}", "-x", "cu", "-c", str(source)),
-        ]
+        command = [str(_program(self.home, host.config.platform))]
+        command += host.under_nvcc(preprocessing, self.home)
+        # The link fails once the library passes 2 GB, so GPU code is compressed and never has -G.
+        command += ["-O0" if host.config.debug else "-O3", "-Xfatbin=-compress-all"]
+        command += gencode_flags(architectures)
+        command += [f"-Xcudafe=--diag_suppress={number}" for number in _MUTED_WARNINGS]
+        if host.config.cuda_version in host.config.toolkit.stable_names_in:
+            # The names of private kernels hold a checksum of the source's absolute path. These
+            # flags put the unit's name in place of that path.
+            command += [f"-X{stage}=--orig_src_path_name={unit}" for stage in ("cicc", "cudafe")]
+        return [*command, f"-DMXFORGE_CUDA_UNIT={unit}", "-x", "cu", "-c", str(source)]
 
 
 def _program(home: Path, platform: Platform) -> Path:

@@ -57,7 +57,7 @@ class OneDnn:
             shutil.rmtree(work, ignore_errors=True)
         link.unlink(missing_ok=True)
         link.symlink_to(self.source)
-        # The flags that matter are in `configure`, already sifted.
+        # CMake would read these, but `configure` already has what is harmless of them.
         hidden = ("CFLAGS", "CXXFLAGS", "CPPFLAGS")
         variables = {name: value for name, value in os.environ.items() if name not in hidden}
         words = []
@@ -97,7 +97,9 @@ def plan_onednn(build: Build, environment: Mapping[str, str]) -> OneDnn:
     assert isinstance(compiler, Gnu)
     source, folder = build.root / tree.ONEDNN, build.settings.build_dir / "onednn"
     flags = [
-        *(*compiler.command[1:], *compiler.inherited_flags, *compiler.path_flags([folder])),
+        *compiler.command[1:],
+        *compiler.inherited_flags,
+        *compiler.path_flags([folder]),
         # ccache names the sources by the second path, and __FILE__ must not depend on the cache.
         *(f"-ffile-prefix-map={at}={tree.ONEDNN}" for at in (folder / "source", "../source")),
         # Its own -Werror trips over the warnings of newer compilers.
@@ -131,7 +133,8 @@ def plan_onednn(build: Build, environment: Mapping[str, str]) -> OneDnn:
         variables["CMAKE_SYSTEM_NAME"] = platform.system
         variables["CMAKE_SYSTEM_PROCESSOR"] = platform.processors[0]
     configure = (
-        *("-Wno-deprecated", "--no-warn-unused-cli"),
+        "-Wno-deprecated",
+        "--no-warn-unused-cli",
         *(["-GNinja"] if shutil.which("ninja") else []),
         *user_flags.words(environment, "CMAKE_ARGS"),
         *(f"-D{name}={value}" for name, value in variables.items()),

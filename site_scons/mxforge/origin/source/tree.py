@@ -21,22 +21,25 @@ HEADER_FOLDERS = {
 """Where the public headers really are; the rest of include/ is links."""
 # In upstream's order. 3rdparty/mshadow looks redundant, but cast_storage-inl.h includes
 # "../../src/..." through it. 3rdparty/nvidia_cub must stay out: it clashes with CUDA 11's copy.
-INCLUDE_DIRS = tuple(
-    Path(folder)
-    for folder in (
-        *("include", "src", "3rdparty/tvm/nnvm/include", "3rdparty/tvm/include"),
-        *("3rdparty/dmlc-core/include", "3rdparty/dlpack/include", "3rdparty/mshadow"),
-    )
+INCLUDE_DIRS = (
+    Path("include"),
+    Path("src"),
+    Path("3rdparty/tvm/nnvm/include"),
+    Path("3rdparty/tvm/include"),
+    Path("3rdparty/dmlc-core/include"),
+    Path("3rdparty/dlpack/include"),
+    Path("3rdparty/mshadow"),
 )
 NNVM_FOLDERS = tuple(Path("3rdparty/tvm/nnvm/src", name) for name in ("c_api", "core", "pass"))
 _DMLC = Path("3rdparty/dmlc-core/src")
-# The rest of that folder is for HDFS, S3 and Azure.
-DMLC_IO_SOURCES = tuple(
-    _DMLC / "io" / f"{name}.cc"
-    for name in (
-        *("filesys", "indexed_recordio_split", "input_split_base"),
-        *("line_split", "local_filesys", "recordio_split"),
-    )
+# The other files of io/ are for HDFS, S3 and Azure.
+DMLC_IO_SOURCES = (
+    _DMLC / "io/filesys.cc",
+    _DMLC / "io/indexed_recordio_split.cc",
+    _DMLC / "io/input_split_base.cc",
+    _DMLC / "io/line_split.cc",
+    _DMLC / "io/local_filesys.cc",
+    _DMLC / "io/recordio_split.cc",
 )
 _INTGEMM_OPERATORS = Path("src/operator/contrib/intgemm")
 _HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
