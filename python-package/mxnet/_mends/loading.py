@@ -22,7 +22,8 @@ _Bytes = bytes | bytearray | mmap.mmap
 
 # An array begins with one of these marks. The oldest have their rank in that place.
 _DENSE_ONLY, _CLASSIC, _NUMPY = 0xF993FAC8, 0xF993FAC9, 0xF993FACA
-_INDEX_LISTS_BY_STORAGE = {0: 0, 1: 1, 2: 2}
+_DENSE, _ROW_SPARSE, _CSR = 0, 1, 2
+_INDEX_LISTS = {_DENSE: 0, _ROW_SPARSE: 1, _CSR: 2}
 _GPU_TYPE = 2
 _CPU = struct.pack("=ii", 1, 0)
 
@@ -97,20 +98,24 @@ class _Reader:
 
     def _visit_array(self) -> None:
         (mark,) = self._take("I")
-        index_lists = 0
-        if mark in (_CLASSIC, _NUMPY):
-            index_lists = _INDEX_LISTS_BY_STORAGE[self._take("i")[0]]
-        stored_shape = self._take_shape() if index_lists else None
+        storage = self._take("i")[0] if mark in (_CLASSIC, _NUMPY) else _DENSE
+        if storage != _DENSE:
+            # This shape of the stored values is empty if they were still being computed.
+            self._take_shape()
         is_oldest = mark not in (_DENSE_ONLY, _CLASSIC, _NUMPY)
         shape = self._take(f"{mark}I") if is_oldest else self._take_shape()
-        is_empty = shape is None or (not shape and mark != _NUMPY)
-        if is_empty:
+        if shape is None or (not shape and mark != _NUMPY):
             return
         self._visit_device()
-        size = self._take_width() * math.prod(stored_shape or shape or ())
-        for _ in range(index_lists):
-            size += self._take_width() * math.prod(self._take_shape() or ())
-        self._position += max(size, 0)
+        width = self._take_width()
+        index_bytes = length = 0
+        for _ in range(_INDEX_LISTS[storage]):
+            index_width = self._take_width()
+            length = math.prod(self._take_shape() or ())
+            index_bytes += index_width * length
+        # The last list has one index for each stored row, or for each stored value.
+        stored_shape = {_DENSE: shape, _ROW_SPARSE: (length, *shape[1:]), _CSR: (length,)}[storage]
+        self._position += max(width * math.prod(stored_shape) + index_bytes, 0)
 
     def _visit_device(self) -> None:
         place = self._position

@@ -98,7 +98,7 @@ def _serialised(handle: int) -> memoryview:
     """The bytes of one array, which last until this thread next calls the library."""
     size, address = ctypes.c_size_t(), ctypes.c_void_p()
     array = ctypes.c_void_p(handle)
-    # The library reads how many values a sparse array has before it waits for them.
+    # The library notes a sparse array's size before it waits, so the bytes would depend on timing.
     check_call(_LIB.MXNDArrayWaitToRead(array))
     check_call(_LIB.MXNDArraySaveRawBytes(array, ctypes.byref(size), ctypes.byref(address)))
     return memoryview((ctypes.c_char * size.value).from_address(address.value or 0))

@@ -23,11 +23,17 @@ def convolve(weight, operator=mx.nd.Convolution, **options):
     )
 
 
+def normalise(x, out):
+    ones = mx.nd.ones(16)
+    return mx.nd.BatchNorm(x, ones, ones, ones, ones, out=out)
+
+
 # Each gets the result of a convolution, which oneDNN keeps in a layout of its own.
 WRITERS = {
     "convolution": lambda x, out: convolve(mx.nd.array(WEIGHT), out=out),
     "activation": lambda x, out: mx.nd.Activation(x, "relu", out=out),
     "pooling": lambda x, out: mx.nd.Pooling(x, kernel=(1, 1), out=out),
+    "normalisation": normalise,
     "sum": lambda x, out: mx.nd.elemwise_add(x, x, out=out),
     "sum in place": lambda x, out: mx.nd.elemwise_add(out, x, out=out),
     "identity": lambda x, out: mx.nd.identity(x, out=out),
@@ -42,6 +48,35 @@ def check_a_lent_output_gets_its_values_in_order(name):
         WRITERS[name](convolve(mx.nd.array(WEIGHT)), out)
     mx.nd.waitall()
     np.testing.assert_allclose(lender, wanted.asnumpy(), rtol=1e-5)
+
+
+def through_gluon(weight):
+    variables = mx.sym.var("x"), mx.sym.var("weight")
+    net = mx.sym.Convolution(*variables, kernel=(3, 3), pad=(1, 1), num_filter=16, no_bias=True)
+    return mx.gluon.SymbolBlock(net, variables)(PIXELS, weight)
+
+
+def through_an_executor(weight):
+    net = mx.sym.Convolution(mx.sym.var("x"), kernel=(3, 3), num_filter=16, no_bias=True)
+    return net.bind(mx.cpu(), [PIXELS, weight], grad_req="null").forward()[0]
+
+
+READERS = {
+    "convolution": convolve,
+    "gluon": through_gluon,
+    "executor": through_an_executor,
+}
+
+
+@pytest.mark.parametrize("borrow", [mx.nd.from_dlpack, mx.nd.from_numpy])
+@pytest.mark.parametrize("name", READERS)
+def check_a_lent_weight_is_never_rearranged(name, borrow):
+    lender = WEIGHT.copy()
+    weight, wanted = borrow(lender), READERS[name](mx.nd.array(WEIGHT)).asnumpy()
+    for _ in range(2):
+        np.testing.assert_allclose(READERS[name](weight).asnumpy(), wanted, rtol=1e-5)
+    mx.nd.waitall()
+    assert (lender == WEIGHT).all()
 
 
 class Producer:

@@ -1,4 +1,4 @@
-"""Copying a model, binding one whose names repeat, and resuming its training."""
+"""Copying a model, binding it, reshaping its arrays, and resuming its training."""
 
 import copy
 import pickle
@@ -78,6 +78,22 @@ def check_two_variables_of_one_name_get_their_own_arrays():
         for array, value in zip(executor.arg_arrays, values, strict=True):
             array[:] = value
         assert executor.forward()[0].asscalar() == 4
+
+
+@pytest.mark.parametrize(
+    ("codes", "reverse", "shape"),
+    [
+        ((-4, 1, 2, -1, 2), False, (1, 2, 12, 2)),
+        ((-2, -1), False, (2, 4, 6, 1)),
+        ((0, -4, -1, 2, -2), False, (2, 2, 2, 6)),
+        ((-1, -2), True, (1, 2, 4, 6)),
+    ],
+)
+def check_reshape_infers_the_right_axis(codes, reverse, shape):
+    x = mx.nd.zeros((2, 4, 6))
+    view = x.reshape(codes, reverse=reverse)
+    view += 1
+    assert (view.shape, x.sum().asscalar()) == (shape, 48)
 
 
 # What the pickles of MXNet 1.0 to 1.3 lack. test_old_states.py has real ones.

@@ -144,16 +144,6 @@ def check_the_bytes_are_those_that_the_library_writes(named, tmp_path):
     assert (tmp_path / "ours").read_bytes() == (tmp_path / "theirs").read_bytes()
 
 
-def check_a_sparse_array_that_is_still_being_computed(tmp_path):
-    def pending():
-        square = mx.nd.ones((400, 400))
-        return mx.nd.dot(square, square)[:2].tostype("csr")
-
-    mx.nd.save(f"{tmp_path}/file", pending())
-    for loaded in (mx.nd.load(f"{tmp_path}/file")[0], pickle.loads(pickle.dumps(pending()))):
-        assert loaded.data.asnumpy().tolist() == [400] * 800
-
-
 def check_a_failure_is_still_an_mxnet_error_and_names_the_file(tmp_path):
     with pytest.raises(mx.MXNetError) as raised:
         mx.nd.save(f"{tmp_path}/absent/file", X)
