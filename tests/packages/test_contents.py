@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 from conda_package_streaming.package_streaming import stream_conda_info
 
-from mxforge.config.options import options
+from mxforge.config import Choice, resolve
+from mxforge.config.variants import canonical_variant
 from mxforge.support.paths import cache_root, project_root
 from support.commands import run
 from support.packages import NATIVE, PACKAGES, installed, packages_in
@@ -44,8 +45,9 @@ def test_the_packages_hash_every_option_and_pin_one_build(packages):
     library = packages["libmxnet"].index
     for name in NATIVE:
         assert packages[name].index["build"].startswith("cpu_openblas_prebuilt_h")
+    variant = canonical_variant(resolve([Choice("origin", "prebuilt", "here")]), [])
     for name in PACKAGES:
-        assert set(options()) <= set(json.loads(packages[name].info["hash_input.json"]))
+        assert variant.items() <= json.loads(packages[name].info["hash_input.json"]).items()
     for name in PACKAGES[1:]:
         assert f"libmxnet 1.9.1 {library['build']}" in packages[name].index["depends"]
     assert not [spec for spec in library["depends"] if spec.startswith("python")]

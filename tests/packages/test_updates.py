@@ -97,4 +97,5 @@ def test_the_packages_of_the_first_release_are_updated(tmp_path):
         assert "accuracy" in run(tmp_path / client / "bin/mxnet-example-mlp").stdout.lower()
     for name in ("conda", "micromamba", "printed"):
         builds = installed_builds(tmp_path / name)
-        assert {builds[package] for package in NATIVE} == {printed.rpartition("=")[2]}
+        numbers = {builds[package].rpartition("_")[2] for package in NATIVE}
+        assert numbers == {printed.rpartition("_")[2]}

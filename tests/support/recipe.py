@@ -43,25 +43,25 @@ def parse(values, host="linux-64", **settings):
 
 
 def index_records(outputs):
-    """Return what a channel's index would say of rendered outputs, of our own packages alone."""
+    """Return the index records of rendered outputs, as if they needed nothing from conda-forge."""
     library = next(output for output in outputs if output.name() == "libmxnet")
     records = []
     for output in outputs:
         # Unsolved, an output has not yet filled in its pins.
         output.other_outputs = {("libmxnet", ()): ({}, library)}
         needs = output.get_rendered_output(output.name())["requirements"]
-        records.append(
-            output.info_index()
-            | {
-                "depends": _ours(needs.get("run")),
-                "constrains": _ours(needs.get("run_constrained")),
-            }
-        )
+        record = output.info_index()
+        record["depends"] = _ours(needs.get("run"))
+        record["constrains"] = _ours(needs.get("run_constrained"))
+        # conda would want a Python for `noarch: python`.
+        if "noarch" in record:
+            record["noarch"] = "generic"
+        records.append(record)
     return records
 
 
 def _ours(specs):
-    return [spec for spec in specs or () if "mxnet" in spec]
+    return [spec for spec in specs or () if "mxnet" in spec or spec.startswith("__cuda")]
 
 
 def assert_finds_the_graph(outputs):
