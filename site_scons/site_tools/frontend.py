@@ -8,16 +8,10 @@ from pathlib import Path
 from SCons.Script import Environment
 
 from mxforge import opgen
+from mxforge.frontend import PREDICTOR_OBJECT, Frontend, archive, describe_frontend, frontend_jobs
 from mxforge.origin.features import expected_features
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.verify import check_imports, check_library
-from mxforge.staging.frontend import (
-    PREDICTOR_OBJECT,
-    Frontend,
-    archive,
-    describe_frontend,
-    frontend_jobs,
-)
 from mxforge.support.errors import MxforgeError
 from mxforge.support.files import files_under, write_if_changed
 from mxforge.toolchain import find_toolchain

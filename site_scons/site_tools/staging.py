@@ -7,11 +7,11 @@ from typing import Any
 from SCons.Script import Environment
 
 from mxforge.fetch.patches import header_patches, patch_files
+from mxforge.frontend import Frontend
 from mxforge.opgen import load_registry
 from mxforge.origin.libmxnet import Libmxnet
 from mxforge.origin.verify import recorded_features
 from mxforge.staging import consumers, dist_info, layout, python_package, stubs
-from mxforge.staging.frontend import Frontend
 from mxforge.support.files import files_under, write_if_changed
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from mxforge.support.paths import project_root
 from support.apache import apache_python
 from support.commands import run
-from support.cpp import WARNINGS, compile_program
+from support.cpp import WARNINGS, include_flags, link_flags
 
 HERE = Path(__file__).parent
 
@@ -33,9 +34,30 @@ def models(export):
 
 
 @pytest.fixture(scope="session")
-def program(tmp_path_factory):
-    """A function that returns the named program, compiled on first use."""
+def precompiled(tmp_path_factory):
+    """What to add to a compiler's command, so that it does not compile the predictor again."""
+    made = tmp_path_factory.mktemp("predictor") / "predictor.o"
+    source = project_root() / "cpp-package/src/predictor.cpp"
+    run("g++", "-std=c++11", "-fPIC", *WARNINGS, *include_flags(), "-c", source, "-o", made)
+    return ("-DMXNET_CPP_PRECOMPILED", made)
+
+
+@pytest.fixture(scope="session")
+def program(precompiled, tmp_path_factory):
+    """A function that returns the named program, on our library or on Apache's `unmended` one."""
     folder = tmp_path_factory.mktemp("programs")
-    return functools.cache(
-        lambda name: compile_program(HERE / f"programs/{name}.cpp", folder / name, *WARNINGS)
-    )
+    definition, predictor = precompiled
+
+    @functools.cache
+    def compiled(name):
+        source, made = HERE / f"programs/{name}.cpp", folder / f"{name}.o"
+        run("g++", "-std=c++11", definition, *WARNINGS, *include_flags(), "-c", source, "-o", made)
+        return made
+
+    @functools.cache
+    def program(name, unmended=False):
+        linked = folder / (f"{name}-unmended" if unmended else name)
+        run("g++", compiled(name), predictor, "-o", linked, *link_flags(unmended))
+        return linked
+
+    return program

@@ -5,11 +5,13 @@ plain operators: the caller switches fusion off.
 """
 
 import random
+import shutil
 import sys
 
 import mxnet as mx
 import numpy as np
 from mxnet import gluon, sym
+from mxnet.contrib import amp
 from mxnet.gluon import nn
 
 RANDOM = np.random.RandomState(0)
@@ -34,8 +36,9 @@ def batches(*sample):
     return [{"data": numbers(batch, *sample)} for batch in (1, 3, 1)]
 
 
-def from_block(name, net, calls):
-    net.initialize(mx.init.Xavier(magnitude=4))
+def from_block(name, net, calls, initialised=False):
+    if not initialised:
+        net.initialize(mx.init.Xavier(magnitude=4))
     net.hybridize()
     net(calls[0]["data"])
     net.export(name)
@@ -152,7 +155,76 @@ def unusual_graphs():
     from_symbol("sparse-input", sym.dot(data, sym.var("w")), calls, {"w": table})
 
 
+def traps():
+    """Graphs on which oneDNN's operators fail in Apache's library. Their outputs are derived."""
+    data, weight = sym.var("data"), sym.var("w")
+    image = sym.Convolution(data, weight, kernel=(1, 1), num_filter=32, no_bias=True)
+    weights = {"w": numbers(32, 16, 1, 1)}
+    tied = sym.Deconvolution(image, weight, kernel=(1, 1), num_filter=16)
+    apart = sym.Deconvolution(image, sym.var("copy"), kernel=(1, 1), num_filter=16)
+    from_symbol("tied", apart, batches(16, 9, 7), weights | {"copy": weights["w"]})
+    tied.save("tied-symbol.json")
+
+    exponentials = sym.exp(image)
+    spelt_out = sym.broadcast_div(exponentials, sym.sum(exponentials, axis=-1, keepdims=True))
+    from_symbol("softmax-of-image", spelt_out + image, batches(16, 5, 6), weights)
+    (sym.softmax(image, axis=-1) + image).save("softmax-of-image-symbol.json")
+
+    window = {"kernel": (4, 4), "stride": (2, 2), "num_filter": 3, "no_bias": False, "name": "up"}
+    padded = sym.Deconvolution(data, pad=(1, 2), adj=(0, 1), **window)
+    from_symbol("target-shape", padded, batches(2, 4, 4))
+    sym.Deconvolution(data, target_shape=(8, 7), **window).save("target-shape-symbol.json")
+
+
+def residual_network():
+    """Large enough that each sample is a slice, with statistics that are worth folding."""
+    block = gluon.model_zoo.vision.BasicBlockV1(32, 1)
+    net = sequence(nn.Conv2D(32, 3), nn.BatchNorm(), block, nn.GlobalAvgPool2D(), nn.Dense(10))
+    net.initialize(mx.init.Xavier(magnitude=4))
+    net(numbers(1, 3, 8, 8))
+    for statistic in net.collect_params(".*(gamma|beta|mean|var)").values():
+        statistic.set_data(numbers(*statistic.shape) / 2 + 1)
+    return net
+
+
+def bfloat16():
+    """The outputs on record are float32's, since not every processor can compute these."""
+    calls = [{"data": numbers(batch, 3, 60, 60)} for batch in (1, 3, 4)]
+    net = residual_network()
+    from_block("residual", net, calls, initialised=True)
+    for stored in (True, False):
+        options = {"target_dtype": "bfloat16", "cast_optional_params": stored}
+        name = f"bfloat16-{'stored' if stored else 'cast'}"
+        converted = amp.convert_model(*mx.model.load_checkpoint("residual", 0), **options)
+        mx.model.save_checkpoint(name, 0, *converted, remove_amp_cast=False)
+        shutil.copy("residual-calls.params", f"{name}-float32.params")
+
+    # As Python's amp.init does it: every layer and every sum casts its inputs.
+    def amp_cast(x, dtype=amp.amp.bfloat16):
+        return sym.amp_cast(x, dtype=dtype)
+
+    def network(cast, pair):
+        def layer(x, name):
+            weight = cast(sym.var(name, shape=(16, 16, 1, 1)))
+            return sym.Convolution(cast(x), weight, kernel=(1, 1), num_filter=16, no_bias=True)
+
+        first = sym.relu(layer(sym.var("data"), "a"))
+        return sym.elemwise_add(*pair(layer(first, "b"), first))
+
+    weights = {name: numbers(16, 16, 1, 1) for name in "ab"}
+    plain = network(lambda x: x, lambda x, y: (x, y))
+    from_symbol("bfloat16-everywhere", plain, batches(16, 5, 5), weights)
+    everywhere = network(amp_cast, lambda x, y: sym.amp_multicast(x, y, num_outputs=2))
+    amp_cast(everywhere, "float32").save("bfloat16-everywhere-symbol.json", remove_amp_cast=False)
+    shutil.move("bfloat16-everywhere-calls.params", "bfloat16-everywhere-float32.params")
+
+
 def quantized():
+    samples = mx.io.NDArrayIter(numbers(4, 3, 60, 60), batch_size=4)
+    large = mx.contrib.quantization.quantize_net(
+        residual_network(), calib_data=samples, calib_mode="naive"
+    )
+    from_block("int8-sliced", large, batches(3, 60, 60), initialised=True)
     for name, mode in {"int8": "naive", "int8-uncalibrated": "none"}.items():
         net = small_network()
         net.initialize(mx.init.Xavier(magnitude=4))
@@ -236,7 +308,7 @@ def random_graph(seed):
 
 if __name__ == "__main__":
     mx.random.seed(0)
-    for write in (networks, unusual_graphs, quantized, numpy_mode):
+    for write in (networks, unusual_graphs, traps, bfloat16, quantized, numpy_mode):
         write()
     for seed in range(int(sys.argv[1])):
         random_graph(seed)

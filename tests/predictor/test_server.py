@@ -1,10 +1,13 @@
 """A predictor in a long-lived process with many threads."""
 
+from pathlib import Path
+
 import pytest
 
 from support.commands import run
-from support.cpp import include_flags, link_flags
+from support.cpp import compile_program, include_flags, link_flags
 
+PROGRAMS = Path(__file__).parent / "programs"
 MIB = 1024
 
 
@@ -44,8 +47,66 @@ def test_the_threads_option_sizes_the_team(server):
     assert int(server("count-threads", "small")) == 3
 
 
-def test_a_call_does_not_queue_behind_the_programs_own_work(server):
-    server("beside-other-work", "small")
+# "upsampling" ends in a convolution, whose output is in oneDNN's layout.
+@pytest.mark.parametrize("model", ["small", "upsampling", "int8-uncalibrated"])
+def test_a_call_does_not_queue_behind_the_programs_own_work(server, model):
+    server("beside-other-work", model)
+
+
+@pytest.mark.parametrize("model", ["small", "mask"])
+def test_a_call_does_not_wait_for_another_model(server, model):
+    server("beside-another-model", model)
+
+
+@pytest.mark.parametrize("model", ["small", "mask"])
+def test_refused_calls_leak_nothing(server, model):
+    assert int(server("refused-calls", model)) < 100
+
+
+def test_one_plan_serves_every_batch_size(server):
+    # A plan for each would take 130 MiB.
+    assert int(server("many-batch-sizes", "residual")) < 16 * MIB
+
+
+@pytest.mark.parametrize("setup", ["small", "residual", "mask", "small lowest-latency"])
+def test_exit_beside_predicting_threads(program, models, setup):
+    # glibc then overwrites what is freed, so that a late use fails nearly every time.
+    variables = {"MALLOC_PERTURB_": 165}
+    for _ in range(2):
+        run(program("server"), "exit-while-predicting", *setup.split(), cwd=models, env=variables)
+
+
+def test_a_destructor_may_join_a_predicting_thread_at_exit(server):
+    server("join-at-exit", "small")
+
+
+def test_the_kernel_caches_are_bounded_unless_the_user_has_chosen(program):
+    command = (program("server"), "environment", "")
+    assert run(*command).stdout == "256\n"
+    assert run(*command, env={"MXNET_MKLDNN_CACHE_NUM": 7}).stdout == "7\n"
+
+
+def test_a_plugin_is_loaded_and_closed_at_no_lasting_cost(precompiled, models, tmp_path):
+    """The plugin also forbids the predictor to set variables, which the host checks."""
+    (tmp_path / "exports").write_text("{ global: Predict; local: *; };")
+    flags = ("-shared", "-fPIC", f"-Wl,--version-script={tmp_path / 'exports'}", *precompiled)
+    plugin = compile_program(PROGRAMS / "plugin.cpp", tmp_path / "plugin.so", *flags)
+    run("g++", PROGRAMS / "host.cpp", "-o", tmp_path / "host", "-ldl", "-pthread")
+    threads, kibibytes, variable = run(tmp_path / "host", plugin, cwd=models).stdout.split()
+    assert (int(threads), variable) == (0, "unset")
+    assert int(kibibytes) < 4 * MIB
+
+
+def test_threadsanitizer_finds_no_race(models, tmp_path):
+    program = compile_program(
+        PROGRAMS / "races.cpp", tmp_path / "races", "-fsanitize=thread", "-g1"
+    )
+    # libmxnet is not instrumented, so the sanitizer cannot see how its threads are ordered.
+    variables = {"TSAN_OPTIONS": "ignore_noninstrumented_modules=1", "OMP_NUM_THREADS": 1}
+    # GCC 11's sanitizer cannot cope with the address randomisation of recent kernels.
+    result = run("setarch", "-R", program, cwd=models, env=variables)
+    assert result.stdout == "finished\n"
+    assert "ThreadSanitizer" not in result.stderr
 
 
 def test_lowest_latency_is_refused_once_the_engine_runs(server):

@@ -59,6 +59,7 @@ inline void ReadElements(const cpp::NDArray& array, int dtype, void* out, const 
   const size_t size = array.Size();
   if (size == 0) return;
   if (out == nullptr) Fail(std::string(action) + ": the target is a null pointer");
+  const Visit visit;
   const NotRecording not_recording;
   Check(MXNDArraySyncCopyToCPU(Converted(Densified(array), dtype).GetHandle(), out, size), action);
 }
@@ -68,6 +69,7 @@ inline void WriteElements(cpp::NDArray array, int dtype, const void* data, const
   const size_t size = array.Size();
   if (size == 0) return;
   if (data == nullptr) Fail(std::string(action) + ": the data is a null pointer");
+  const Visit visit;
   if (dtype == array.GetDType() && !IsSparse(array.GetHandle())) {
     return Check(MXNDArraySyncCopyFromCPU(array.GetHandle(), data, size), action);
   }
@@ -81,6 +83,7 @@ inline void WriteElements(cpp::NDArray array, int dtype, const void* data, const
 inline void FillNew(const cpp::NDArray& array, const mx_float* data, size_t size) {
   if (size == 0) return;
   if (data == nullptr) Fail("NDArray::SyncCopyFromCPU: the data is a null pointer");
+  const Visit visit;
   Check(MXNDArraySyncCopyFromCPU(array.GetHandle(), data, size), "NDArray::SyncCopyFromCPU");
 }
 
@@ -93,6 +96,7 @@ inline std::vector<mx_float> HostValues(const cpp::NDArray& array) {
 
 // Waits, and returns the address of the stored values.
 inline void* AddressOf(NDArrayHandle array) {
+  const Visit visit;
   Check(MXNDArrayWaitToRead(array), "cannot read the array");
   void* data = nullptr;
   Check(MXNDArrayGetData(array, &data), "cannot read the array");
@@ -191,6 +195,7 @@ inline NDArray::NDArray(const std::vector<mx_uint>& shape, const Context& contex
 
 inline NDArray::NDArray(const Shape& shape, const Context& context, bool delay_alloc, int dtype)
     : blob_ptr_(new NDBlob) {
+  const cpp_internal::Visit visit;
   cpp_internal::RequireDevice(context);
   cpp_internal::WaitAtExit::NoteWork();
   if (MXNDArrayCreateEx(shape.data(), shape.ndim(), context.GetDeviceType(), context.GetDeviceId(),
@@ -384,14 +389,19 @@ inline Context NDArray::GetContext() const {
 }
 
 inline void NDArray::WaitToRead() const {
+  const cpp_internal::Visit visit;
   if (GetHandle()) cpp_internal::Check(MXNDArrayWaitToRead(GetHandle()), "NDArray::WaitToRead");
 }
 
 inline void NDArray::WaitToWrite() const {
+  const cpp_internal::Visit visit;
   if (GetHandle()) cpp_internal::Check(MXNDArrayWaitToWrite(GetHandle()), "NDArray::WaitToWrite");
 }
 
-inline void NDArray::WaitAll() { cpp_internal::Check(MXNDArrayWaitAll(), "NDArray::WaitAll"); }
+inline void NDArray::WaitAll() {
+  const cpp_internal::Visit visit;
+  cpp_internal::Check(MXNDArrayWaitAll(), "NDArray::WaitAll");
+}
 
 inline void NDArray::SampleGaussian(mx_float mu, mx_float sigma, NDArray* out) {
   using namespace cpp_internal;
@@ -412,6 +422,7 @@ inline void NDArray::SampleUniform(mx_float begin, mx_float end, NDArray* out) {
 
 inline void NDArray::Load(const std::string& file_name, std::vector<NDArray>* array_list,
                           std::map<std::string, NDArray>* array_map) {
+  const cpp_internal::Visit visit;
   cpp_internal::StoreLoaded(cpp_internal::LoadArrayFile(file_name), array_list, array_map);
 }
 
@@ -430,6 +441,7 @@ inline std::vector<NDArray> NDArray::LoadToList(const std::string& file_name) {
 inline void NDArray::LoadFromBuffer(const void* buffer, size_t size,
                                     std::vector<NDArray>* array_list,
                                     std::map<std::string, NDArray>* array_map) {
+  const cpp_internal::Visit visit;
   cpp_internal::StoreLoaded(cpp_internal::LoadArrayBuffer(buffer, size), array_list, array_map);
 }
 

@@ -3,11 +3,13 @@
 #ifndef MXNET_CPP_PREDICTOR_H_
 #define MXNET_CPP_PREDICTOR_H_
 
+#include <initializer_list>
 #include <map>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include "mxnet-cpp/internal/environment.h"
 #include "mxnet-cpp/ndarray.h"
 #include "mxnet-cpp/symbol.h"
 
@@ -35,18 +37,43 @@ class Model;
 namespace cpp {
 namespace inference {
 
-/// How a Predictor uses the processor and memory.
+/// In the shape of an ArrayInfo, an extent that may change from call to call.
+constexpr int kAnyExtent = -1;
+
+/// An input or an output of a model.
+struct ArrayInfo {
+  /// An array of this shape, such as `{kAnyExtent, 3, 224, 224}`.
+  ArrayInfo(const std::string& array_name, const std::vector<int>& extents, int type = 0)
+      : name(array_name), shape(extents), has_shape(true), dtype(type) {}
+  /// The same. Without it, a shape of one axis would be taken for a type.
+  ArrayInfo(const std::string& array_name, std::initializer_list<int> extents, int type = 0)
+      : ArrayInfo(array_name, std::vector<int>(extents), type) {}
+  /// An array of any shape.
+  explicit ArrayInfo(const std::string& array_name, int type = 0) : name(array_name), dtype(type) {}
+
+  std::string name;        ///< As in InputNames() or OutputNames().
+  std::vector<int> shape;  ///< Each extent, or kAnyExtent.
+  bool has_shape = false;  ///< False if not even the number of axes is known.
+  int dtype;               ///< As NDArray::GetDType() gives it: 0 is float32. -1 if it is unknown.
+};
+
+/// How a Predictor uses the processor and memory, and which inputs it takes.
 struct PredictorOptions {
-  /// The threads that compute one call. 0 is the library's default, which OMP_NUM_THREADS sets.
+  /// The threads that compute one call. 0 is OMP_NUM_THREADS, or else the cores within the quota.
   int threads = 0;
   /// How many calls may compute at once; others wait their turn. 0 is as many as fill the cores.
   int concurrency = 0;
   /// Whether to merge operators, such as a convolution with its normalisation and activation.
   bool fuse = true;
-  /// How many input shapes keep their plan, for each call that may compute at once.
+  /// How many input shapes keep their plan, on each of the predictor's lanes.
   int max_plans = 16;
   /// The memory that those plans may take, in MiB. The latest plan is kept whatever its size.
   int max_plan_mib = 1024;
+  /// Whether a convolutional network may run a batch in slices, if its samples are independent.
+  bool slice_batches = true;
+  /// The model's inputs. If any are declared, loading fails unless every other variable has a saved
+  /// value, and a call fails unless its inputs are as declared.
+  std::vector<ArrayInfo> inputs = {};
 };
 
 /// Makes the library compute on the thread that calls it, which spares each prediction two
@@ -75,6 +102,17 @@ class Predictor {
   Predictor(const Symbol& symbol, const std::map<std::string, NDArray>& params,
             const Context& context = Context::cpu(),
             const PredictorOptions& options = PredictorOptions());
+  /// Loads the text of a `-symbol.json` file and the `size` bytes of a `.params` file. It keeps
+  /// no pointer to either.
+  static Predictor FromMemory(const std::string& json, const void* params, size_t size,
+                              const Context& context = Context::cpu(),
+                              const PredictorOptions& options = PredictorOptions());
+
+  /// \{
+  /// A predictor that has been moved from throws when it is used.
+  Predictor(Predictor&& other) noexcept;
+  Predictor& operator=(Predictor&& other) noexcept;
+  /// \}
   Predictor(const Predictor&) = delete;
   Predictor& operator=(const Predictor&) = delete;
   ~Predictor();
@@ -83,6 +121,11 @@ class Predictor {
   const std::vector<std::string>& InputNames() const;
   /// The names of the outputs, in the order in which they are returned.
   const std::vector<std::string>& OutputNames() const;
+  /// The inputs as declared. Without a declaration they have no shapes, since a model's files
+  /// hold none, and the types that the weights imply.
+  std::vector<ArrayInfo> Inputs() const;
+  /// The shapes and types of the outputs, as far as they follow from Inputs().
+  std::vector<ArrayInfo> Outputs() const;
   /// How the graph is run: "planned and fused", "planned", or "general, because" and the reason.
   /// Inputs that no plan can take, such as sparse ones, go the general way in any case.
   const std::string& Route() const;
@@ -104,7 +147,9 @@ class Predictor {
                      size_t capacity) const;
 
  private:
-  cpp_internal::predictor::Model* model_;
+  Predictor() {}
+
+  cpp_internal::predictor::Model* model_ = nullptr;
 };
 
 }  // namespace inference

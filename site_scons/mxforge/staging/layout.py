@@ -6,8 +6,8 @@ from pathlib import Path
 
 from mxforge.config.platforms import Platform
 from mxforge.fetch import patches
+from mxforge.frontend import Frontend
 from mxforge.origin.libmxnet import Libmxnet
-from mxforge.staging.frontend import Frontend
 from mxforge.support.files import files_under, replacing_folder
 from mxforge.support.paths import project_root
 

@@ -87,30 +87,136 @@ TEST_CASE("a bad model or input throws, and the predictor goes on working") {
   CHECK_FAILS(Predictor(net, params), "bn_moving_var");
 }
 
-TEST_CASE("a wrong input is named, with what was expected") {
+TEST_CASE("a wrong input is named, with the weight that it does not fit") {
   const Predictor images(SmallClassifier(), RandomParams(SmallClassifier()));
-  for (const Shape& shape :
-       {Shape(1, 4, 6, 6), Shape(1, 3, 9, 7), Shape(1, 1, 2, 2), Shape(1, 6, 6, 3), Shape(3, 6, 6),
-        Shape(1, 1, 3, 6, 6), Shape(1, 108)}) {
-    std::ostringstream message;
-    message << "Shape mismatch: the input 'data' has shape " << shape
-            << ", but the model expects a shape such as (1,3,6,6)";
-    CHECK_THROWS_WITH(images.Predict(Full(shape, 0)), message.str().c_str());
+  CHECK_THROWS_WITH(images.Predict(Full(Shape(1, 4, 6, 6), 0)),
+                    "Shape mismatch: the input 'data' has shape (1,4,6,6). For that, 'conv_weight' "
+                    "would need shape (8,4,3,3), but it has (8,3,3,3)");
+  CHECK_FAILS(images.Predict(Full(Shape(1, 3, 9, 7), 0)), "'fc_weight' would need shape (5,280)");
+  for (const Shape& shape : {Shape(1, 1, 2, 2), Shape(3, 6, 6), Shape(1, 108)}) {
+    CHECK_FAILS(images.Predict(Full(shape, 0)), "Shape mismatch: the input 'data' has shape (");
   }
   CHECK_FAILS(images.Predict(Full(Shape(1, 3, 6, 6), 0, 1)),
               "'data' holds float64, but the model expects float32");
 
-  const Arrays weights = {{"w", Full(Shape(1, 784), 1)}, {"b", Array({1})}};
-  const Predictor rows(Linear(), weights);
-  CHECK_FAILS(rows.Predict(Full(Shape(5, 100), 1)), "such as (5,784)");
-  CHECK_FAILS(rows.Predict(Full(Shape(784), 1)), "such as (1,784)");
-
-  const Predictor product(dot(Symbol("data"), Symbol("w")), {{"w", Full(Shape(7, 2), 1)}});
-  CHECK_FAILS(product.Predict(Full(Shape(5, 3), 1)), "such as (5,7)");
-
-  const Predictor pair(Symbol::Group({Symbol("a") * 2, Linear()}), weights);
+  const Predictor pair(Symbol::Group({Symbol("a") * 2, Linear()}),
+                       {{"w", Full(Shape(1, 784), 1)}, {"b", Array({1})}});
   CHECK_FAILS(pair.PredictAll({{"a", Array({1})}, {"data", Full(Shape(2, 9), 1)}}),
-              "'data' has shape (2,9), but the model expects a shape such as (2,784)");
+              "'data' has shape (2,9). For that, 'w' would need shape (1,9)");
+}
+
+TEST_CASE("declared inputs make a model fail as it loads") {
+  using inference::kAnyExtent;
+  const Symbol net = SmallClassifier();
+  Arrays params = RandomParams(net);
+  const auto load = [&](const std::vector<inference::ArrayInfo>& inputs) {
+    PredictorOptions options;
+    options.inputs = inputs;
+    return Predictor(net, params, cpu, options);
+  };
+  const inference::ArrayInfo images("data", {kAnyExtent, 3, 6, 6});
+  const Predictor predictor = load({images});
+  CHECK(predictor.Predict(Full(Shape(2, 3, 6, 6), 0)).GetShape() == Extents{2, 5});
+  CHECK_FAILS(predictor.Predict(Full(Shape(1, 6, 6, 3), 0)),
+              "'data' has shape (1,6,6,3), but the model expects (any,3,6,6)");
+  CHECK_FAILS(predictor.Predict(Full(Shape(1, 3, 6), 0)), "expects (any,3,6,6)");
+  CHECK_FAILS(predictor.Predict(Full(Shape(1, 3, 6, 6), 0, 1)), "holds float64");
+
+  CHECK_FAILS(load({{"data", {kAnyExtent, 4, 6, 6}}}), "'conv_weight' would need");
+  CHECK_FAILS(load({{"data", {1, 3, 6, 6}, 1}}), "holds float64");
+  CHECK_FAILS(load({{"data", {1, 0}}}), "the extent 0");
+  CHECK_FAILS(load({{"data", {1}, 99}}), "the dtype 99");
+  CHECK_FAILS(load({{"image", {1}}}), "names 'image', but the model's variables are data,");
+  CHECK_FAILS(load({images, images}), "twice");
+  params.erase("arg:fc_bias");
+  CHECK_FAILS(load({images}), "the model's parameters lack 'fc_bias'");
+  CHECK_FAILS(load({inference::ArrayInfo("data")}), "lack 'fc_bias'");
+}
+
+TEST_CASE("inputs and outputs tell their shapes and types") {
+  using inference::kAnyExtent;
+  typedef std::vector<int> Open;
+  const Symbol image =
+      Convolution("conv", Symbol("data"), Symbol("w"), Symbol("b"), Shape(3, 3), 8);
+  const Symbol counts =
+      Operator("Cast").SetParam("dtype", "int32")(Symbol("n")).CreateSymbol("int");
+  const Arrays params = {{"w", Full(Shape(8, 3, 3, 3), 1, 1)}, {"b", Full(Shape(8), 1, 1)}};
+  const Predictor undeclared(Symbol::Group({image, counts}), params);
+  CHECK(undeclared.Inputs().at(0).name == "data");
+  CHECK(undeclared.Inputs().at(0).dtype == 1);
+  CHECK(undeclared.Inputs().at(1).dtype == -1);
+  CHECK(undeclared.Outputs().at(1).dtype == 4);
+  CHECK_FALSE(undeclared.Inputs().at(0).has_shape);
+  CHECK_FALSE(undeclared.Outputs().at(0).has_shape);
+
+  PredictorOptions options;
+  options.inputs = {{"n", {7}}, {"data", {kAnyExtent, 3, 10, kAnyExtent}, 1}};
+  const Predictor declared(Symbol::Group({image, counts}), params, cpu, options);
+  CHECK(declared.InputNames() == Names{"n", "data"});
+  CHECK(declared.Inputs().at(0).shape == Open{7});
+  CHECK(declared.Outputs().at(0).name == "conv_output");
+  CHECK(declared.Outputs().at(0).shape == Open{kAnyExtent, 8, 8, kAnyExtent});
+  CHECK(declared.Outputs().at(0).dtype == 1);
+  CHECK(declared.Outputs().at(1).shape == Open{7});
+}
+
+TEST_CASE("a predictor loads from memory, and can be moved") {
+  NDArray::Save("linear.params", Arrays{{"arg:w", Full(Shape(1, 2), 1)}, {"arg:b", Array({1})}});
+  const std::string json = Linear().ToJSON(), bytes = ReadFile("linear.params");
+  std::vector<Predictor> predictors;
+  for (int i = 0; i < 3; ++i) {
+    predictors.push_back(Predictor::FromMemory(json, bytes.data(), bytes.size()));
+  }
+  Predictor other(Symbol("data") + 1, {});
+  other = std::move(predictors[0]);
+  CHECK(First(other.Predict(Full(Shape(1, 2), 2))) == 5);
+  CHECK_FAILS(predictors[0].Predict(Array({1})), "moved from");
+  CHECK_FAILS(predictors[0].Route(), "moved from");
+  CHECK_FAILS(Predictor::FromMemory(json, bytes.data(), bytes.size() / 2), "buffer");
+  CHECK_FAILS(Predictor::FromMemory(json, nullptr, 0), "null pointer");
+  CHECK_THROWS_AS(Predictor::FromMemory("{", bytes.data(), bytes.size()), dmlc::Error);
+}
+
+TEST_CASE("a batch in slices gives the results of the whole batch") {
+  const Symbol image =
+      Convolution("conv", Symbol("data"), Symbol("w"), Symbol("b"), Shape(5, 5), 32);
+  const Symbol net = Symbol::Group({image, Flatten(Symbol("other")) * 2});
+  Arrays params = {{"w", Full(Shape(32, 16, 5, 5), 0)}, {"b", Full(Shape(32), 1)}};
+  NDArray::SampleUniform(0, 1, &params.at("w"));
+  PredictorOptions options;
+  options.threads = 1;
+  options.slice_batches = false;
+  const Predictor whole(net, params, cpu, options);
+  options.slice_batches = true;
+  for (const int threads : {1, 2}) {
+    options.threads = threads;
+    const Predictor sliced(net, params, cpu, options);
+    // Two samples make a slice, so these leave nothing over, or a part of a slice, or more.
+    for (const index_t batch : {4, 5, 7}) {
+      Arrays inputs = {{"data", Full(Shape(batch, 16, 52, 52), 0)},
+                       {"other", Full(Shape(batch, 3), 0)}};
+      for (auto& input : inputs) NDArray::SampleUniform(0, 1, &input.second);
+      const std::vector<NDArray> ours = sliced.PredictAll(inputs),
+                                 theirs = whole.PredictAll(inputs);
+      const NDArray difference = ours[0] - theirs[0];
+      CHECK(First(Operator("norm")(difference).Invoke()[0]) < 0.1);
+      CHECK(Values(ours[1]) == Values(theirs[1]));
+    }
+  }
+}
+
+TEST_CASE("an infinite input that is squashed later gives a finite result") {
+  const auto layer = [](const Symbol& x, const char* weight, int filters) {
+    return Operator("Convolution")
+        .SetParam("kernel", Shape(1, 1))
+        .SetParam("num_filter", filters)
+        .SetParam("no_bias", true)(x, Symbol(weight))
+        .CreateSymbol();
+  };
+  const Symbol net = layer(Activation("tanh", layer(Symbol("data"), "a", 20), "tanh"), "b", 1);
+  const Predictor predictor(
+      net, {{"a", Full(Shape(20, 1, 1, 1), 1)}, {"b", Full(Shape(1, 20, 1, 1), 1)}});
+  CHECK(First(predictor.Predict(Array({-INFINITY}, Shape(1, 1, 1, 1)))) == doctest::Approx(-20));
 }
 
 TEST_CASE("an error in computing is thrown once, and spoils no later call") {
@@ -191,6 +297,8 @@ TEST_CASE("a model that draws random numbers follows the seed") {
 TEST_CASE("two variables of one name are one input") {
   const Predictor predictor(Symbol("data") * Symbol("data"), {});
   CHECK(First(predictor.Predict(Array({3}))) == 9);
+  const Predictor unnamed(Symbol("data") * 2 + Symbol::Variable(), {{"", Array({10})}});
+  CHECK(First(unnamed.Predict(Array({1}))) == 12);
 }
 
 TEST_CASE("options choose the route, and bad ones are named") {

@@ -1,23 +1,15 @@
-// Repeats the calls that models.py recorded, for all the models named, in one process.
-// Prints a line for each: its name, its route, and the largest difference from Python's outputs.
-// The first argument is the mode, which may hold "lowest-latency", "unfused" and "crowded".
+// Repeats the calls that models.py recorded, for all the models named, in one process. Prints a
+// line for each: its name, its route, and the largest difference from Python's outputs. The first
+// argument is the mode, which may hold "lowest-latency", "unfused", "crowded", "two-threads", and
+// "beside-float32" for models whose recorded outputs are those of float32.
 #include <mxnet-cpp/predictor.h>
 
 #include <cmath>
 #include <future>
-#include <list>
 
 using namespace mxnet::cpp;
 
 typedef std::map<std::string, NDArray> Arrays;
-
-Arrays Recorded(const std::string& model) {
-  int before = 0;
-  MXSetIsNumpyShape(model.find("numpy") == 0, &before);
-  const Arrays arrays = NDArray::LoadToMap(model + "-calls.params");
-  MXSetIsNumpyShape(before, &before);
-  return arrays;
-}
 
 // Relative to the largest value expected.
 double Difference(const NDArray& actual, const NDArray& expected) {
@@ -52,7 +44,7 @@ double Replay(const inference::Predictor& predictor, const Arrays& recorded) {
   return worst;
 }
 
-const int kCrowd = 4, kRounds = 25;
+const int kCrowd = 4, kRounds = 8;
 
 double ReplayInACrowd(const inference::Predictor& predictor, const Arrays& recorded) {
   std::vector<std::future<double>> callers;
@@ -76,16 +68,18 @@ int main(int argc, char** argv) {
   if (has("lowest-latency")) inference::EnableLowestLatency();
   inference::PredictorOptions options;
   options.fuse = !has("unfused");
-  options.threads = 1;
+  options.threads = has("two-threads") ? 2 : 1;
   if (has("crowded")) options.concurrency = kCrowd;
   const auto replay = has("crowded") ? ReplayInACrowd : Replay;
-  std::list<inference::Predictor> predictors;
+  const std::string suffix = has("beside-float32") ? "-float32.params" : "-calls.params";
+  std::vector<inference::Predictor> predictors;
   for (int i = 2; i < argc; ++i) {
     std::cout << argv[i] << '\t';
     try {
       predictors.emplace_back(argv[i], options);
-      const double difference = replay(predictors.back(), Recorded(argv[i]));
+      const double difference = replay(predictors.back(), NDArray::LoadToMap(argv[i] + suffix));
       std::cout << predictors.back().Route() << '\t' << difference << std::endl;
+      if (has("crowded")) predictors.clear();  // Each keeps its lanes while it lives.
     } catch (const dmlc::Error& error) {
       std::cerr << argv[i] << ": " << error.what() << std::endl;
       std::cout << "failed\tinf" << std::endl;

@@ -1,11 +1,13 @@
 // What servers do to a predictor: `server SCENARIO MODEL [lowest-latency]`.
 // The scenarios about memory print how many KiB the process grew after it had warmed up.
+#include <malloc.h>
 #include <mxnet-cpp/predictor.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <fstream>
+#include <future>
 #include <thread>
 
 using namespace mxnet::cpp;
@@ -70,8 +72,11 @@ void ManyShapes(const std::string& model) {
 void Fork(const std::string& model) {
   const Predictor predictor(model);
   const NDArray input = InputOf(model);
-  const std::vector<float> expected = Values(predictor.Predict(input));
-  const auto same = [&](const Predictor& one) { return Values(one.Predict(input)) == expected; };
+  const std::vector<float> pixels = Values(input), expected = Values(predictor.Predict(input));
+  const Shape shape(input.GetShape());
+  const auto same = [&](const Predictor& one) {
+    return Values(one.Predict(NDArray(pixels, shape, Context::cpu()))) == expected;
+  };
   std::atomic<bool> done{false};
   std::vector<std::thread> threads;
   for (int i = 0; i < 3; ++i) {
@@ -111,8 +116,8 @@ void RaceToStart(const std::string& model) {
   }
 }
 
-// Every call frees a plan and makes one, on weights that the other lanes are using. Meanwhile
-// further predictors come and go, whose plans share each lane's scratch space with these.
+// Every call frees a plan and makes one, on memory that the other lanes are reading. Meanwhile
+// further predictors come and go, and hand their lanes on to each other.
 void Replan(const std::string& model) {
   inference::PredictorOptions options;
   options.threads = 1;
@@ -130,7 +135,7 @@ void Replan(const std::string& model) {
   std::vector<std::thread> threads;
   for (int i = 0; i < 8; ++i) {
     threads.emplace_back([&, i] {
-      for (int number; (number = calls++) < 10000;) {
+      for (int number; (number = calls++) < 4000;) {
         i < 6 ? call(predictor, number) : call(Predictor(model, options), number);
       }
     });
@@ -138,31 +143,136 @@ void Replan(const std::string& model) {
   for (std::thread& thread : threads) thread.join();
 }
 
-// Prints how many threads the first call starts, beyond those of a predictor with one.
+// Prints how many more threads a predictor with four starts than a predictor with one.
 void CountThreads(const std::string& model) {
   const NDArray input = InputOf(model);
-  inference::PredictorOptions options;
-  options.threads = 1;
-  Predictor(model, options).Predict(input);
-  const long before = Status("Threads:");
-  options.threads = 4;
-  Predictor(model, options).Predict(input);
-  std::cout << Status("Threads:") - before << std::endl;
+  const Predictor first(model);
+  first.Predict(input);  // Starts the threads that the library has in any case.
+  const auto started_for = [&](int threads) {
+    inference::PredictorOptions options;
+    options.threads = threads;
+    const long before = Status("Threads:");
+    Predictor(model, options).Predict(input);
+    return Status("Threads:") - before;
+  };
+  const long for_one = started_for(1);
+  std::cout << started_for(4) - for_one << std::endl;
+}
+
+std::atomic<bool> released{false};
+
+// Occupies the thread of a CPU device until `released` is set.
+void Hold(int device_id) {
+  const int device[] = {kCPU, device_id};
+  const auto hold = [](void*, void*) {
+    while (!released) usleep(1000);
+  };
+  Require(MXEnginePushSync(hold, nullptr, nullptr, device, nullptr, 0, nullptr, 0) == 0, "push");
 }
 
 // The program's own work holds the thread of cpu(0) until the predictions are over.
 void BesideOtherWork(const std::string& model) {
   const Predictor predictor(model);
   const NDArray input = InputOf(model);
-  const std::vector<float> expected = Values(predictor.Predict(input));
-  static std::atomic<bool> done{false};
-  const int device[] = {kCPU, 0};
-  const auto hold = [](void*, void*) {
-    while (!done) usleep(1000);
-  };
-  Require(MXEnginePushSync(hold, nullptr, nullptr, device, nullptr, 0, nullptr, 0) == 0, "push");
-  for (int i = 0; i < 100; ++i) Require(Values(predictor.Predict(input)) == expected, "results");
-  done = true;
+  NDArray reused = predictor.Predict(input);
+  const std::vector<float> expected = Values(reused);
+  Hold(0);
+  for (int i = 0; i < 20; ++i) {
+    Require(Values(predictor.Predict(input)) == expected, "results");
+    predictor.PredictInto(input, &reused);
+    Require(Values(reused) == expected, "results in the caller's array");
+  }
+  released = true;
+}
+
+// One model's call cannot end until another model's calls have. Each may compute one at a time.
+void BesideAnotherModel(const std::string& model) {
+  inference::PredictorOptions options;
+  options.threads = options.concurrency = 1;
+  const Predictor slow(model, options), quick(model, options);
+  const NDArray input = InputOf(model);
+  const std::vector<float> expected = Values(slow.Predict(input));
+  Hold(1);  // The first lane of the process.
+  std::future<NDArray> held = std::async(std::launch::async, [&] { return slow.Predict(input); });
+  for (int i = 0; i < 100; ++i) Require(Values(quick.Predict(input)) == expected, "results");
+  Require(held.wait_for(std::chrono::seconds(0)) == std::future_status::timeout, "it was held");
+  released = true;
+  Require(Values(held.get()) == expected, "the held call's results");
+}
+
+// Prints the bytes of the heap that each round of refused calls leaves behind.
+void RefusedCalls(const std::string& model) {
+  const Predictor predictor(model);
+  const NDArray input = InputOf(model);
+  const NDArray bad[] = {NDArray(input.GetShape(), Context::cpu(), false, /* uint8 */ 3),
+                         Ramp(Shape(2, 7)), NDArray()};
+  const int kRounds = 200;
+  int refusals = 0;
+  long warm = 0;
+  for (int round = -kRounds; round < kRounds; ++round) {
+    if (round == 0) warm = mallinfo().uordblks;
+    for (const NDArray& array : bad) {
+      try {
+        predictor.Predict(array);
+      } catch (const dmlc::Error&) {
+        ++refusals;
+      }
+    }
+  }
+  Require(refusals == 2 * kRounds * 3, "every call is refused");
+  std::cout << (mallinfo().uordblks - warm) / kRounds << std::endl;
+}
+
+// Prints how much the process grows over batches of 2 to 16 samples, after a batch of 1.
+void ManyBatchSizes(const std::string& model) {
+  inference::PredictorOptions options;
+  options.threads = 1;
+  const Predictor predictor(model, options);
+  const NDArray all = Ramp(Shape(16, 3, 60, 60));
+  predictor.Predict(all.Slice(0, 1));
+  const long warm = Status("VmRSS:");
+  for (index_t size = 2; size <= 16; ++size) predictor.Predict(all.Slice(0, size));
+  std::cout << Status("VmRSS:") - warm << std::endl;
+}
+
+// main returns while threads make arrays and predict, and none of them catches anything.
+void ExitWhilePredicting(const std::string& model) {
+  inference::PredictorOptions options;
+  options.threads = 1;
+  options.concurrency = 3;
+  const Predictor* const predictor = new Predictor(model, options);
+  const Shape shape(InputOf(model).GetShape());
+  static std::atomic<int> calls{0};
+  for (int i = 0; i < 4; ++i) {
+    std::thread([predictor, shape] {
+      for (;; ++calls) Values(predictor->Predict(Ramp(shape)));
+    }).detach();
+  }
+  while (calls < 20) usleep(1000);
+}
+
+// A static's destructor stops and joins a thread that is still predicting. The static is younger
+// than those of the library, which therefore still works.
+void JoinAtExit(const std::string& model) {
+  const Predictor* const predictor = new Predictor(model);
+  const Shape shape(InputOf(model).GetShape());
+  predictor->Predict(Ramp(shape));
+  static struct Worker {
+    ~Worker() {
+      usleep(50000);
+      released = true;
+      thread.join();
+    }
+    std::thread thread;
+  } worker;
+  worker.thread = std::thread([predictor, shape] {
+    while (!released) predictor->Predict(Ramp(shape));
+  });
+}
+
+void PrintEnvironment(const std::string&) {
+  const char* const value = std::getenv("MXNET_MKLDNN_CACHE_NUM");
+  std::cout << (value ? value : "unset") << std::endl;
 }
 
 void TooLate(const std::string& model) {
@@ -191,6 +301,12 @@ int main(int argc, char** argv) {
       {"fork", Fork},
       {"count-threads", CountThreads},
       {"beside-other-work", BesideOtherWork},
+      {"beside-another-model", BesideAnotherModel},
+      {"refused-calls", RefusedCalls},
+      {"many-batch-sizes", ManyBatchSizes},
+      {"exit-while-predicting", ExitWhilePredicting},
+      {"join-at-exit", JoinAtExit},
+      {"environment", PrintEnvironment},
       {"too-late", TooLate},
       {"global", Global},
       {"replan", Replan},

@@ -53,6 +53,8 @@
 namespace dmlc {
 class __attribute__((abi_tag("mxnet_cpp"))) LogCheckError;
 class __attribute__((abi_tag("mxnet_cpp"))) LogMessageFatal;
+class __attribute__((abi_tag("mxnet_cpp"))) JSONReader;
+class __attribute__((abi_tag("mxnet_cpp"))) JSONWriter;
 }  // namespace dmlc
 #endif
 
@@ -62,6 +64,7 @@ class __attribute__((abi_tag("mxnet_cpp"))) LogMessageFatal;
 #undef max
 #undef min
 
+#include <dmlc/json.h>
 #include <dmlc/logging.h>
 #include <dmlc/optional.h>
 #include <dmlc/strtonum.h>
@@ -70,7 +73,6 @@ class __attribute__((abi_tag("mxnet_cpp"))) LogMessageFatal;
 // nnvm/base.h. It needs only the JSON classes from there.
 #if __cplusplus > 201703L && defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 14 && \
     !defined(NNVM_BASE_H_)
-#include <dmlc/json.h>
 #define NNVM_BASE_H_
 #include <nnvm/tuple.h>
 #undef NNVM_BASE_H_

@@ -2,7 +2,8 @@
 //
 // libmxnet makes its statics on first use, so they are destroyed before any older static of the
 // program. By then its threads must be idle, and no handle may be freed. So as the exit begins we
-// stop the iterators, wait for queued work, and leave all later handles to the operating system.
+// hold other threads back, stop the iterators, wait for queued work, and leave all later handles
+// to the operating system.
 //
 // That has to come before every static's destructor. exit() first destroys its thread's
 // thread_local objects, and a function that one of them passes to atexit is the next to run.
@@ -15,6 +16,7 @@
 #include <ctime>
 #include <mutex>
 
+#include "mxnet-cpp/internal/gate.h"
 #include "mxnet-cpp/internal/library.h"
 
 // Unloading a shared library runs its atexit functions, which must not affect the others.
@@ -118,8 +120,25 @@ class MXNETCPP_PER_MODULE WaitAtExit {
 
   static bool IsOver() { return Over().load(std::memory_order_relaxed); }
 
+  // Call this outside the gate, once the exit has begun on another thread. The process should end
+  // meanwhile. If it does not, a destructor is probably waiting for this thread, so it goes on.
+  static void HoldThisThread() {
+    static std::atomic<bool> has_given_up{false};
+    for (int naps = 0; naps < 3 * Gate::kNapsPerSecond && !has_given_up; ++naps) Gate::Nap();
+    has_given_up = true;
+  }
+
+  static bool& IsExitingThread() {
+    static thread_local bool is_exiting = false;
+    return is_exiting;
+  }
+
   ~WaitAtExit() {
-    if (Drain().load()) MXNDArrayWaitAll();  // A queued error needs that text, so it surfaces here.
+    if (Drain().load()) {
+      Gate::Close();       // Other threads could keep the engine busy for ever.
+      MXNDArrayWaitAll();  // A queued error needs that text, so it surfaces here.
+      Gate::Open();
+    }
     std::atexit(Finish);
   }
 
@@ -127,11 +146,14 @@ class MXNETCPP_PER_MODULE WaitAtExit {
   typedef void (*Function)();
 
   static void Finish() {
+    IsExitingThread() = true;
     const Function drain = Drain().load();
     if (!Over().exchange(true) && drain) drain();
   }
 
   static void StopWork() {
+    Gate::Close();  // Waits for the threads that came in before the exit began.
+    Gate::Open();
     ClosedAtExit::CloseAll();
     WaitForIdleWorkers();
   }
@@ -150,9 +172,28 @@ class MXNETCPP_PER_MODULE WaitAtExit {
 
 static const bool kWaitsAtExit = WaitAtExit::InstallOnThisThread();
 
+// Put one in each function that queues work or waits for it. While it lives, a fork() or an exit()
+// on another thread waits. They nest.
+class Visit {
+ public:
+  Visit() {
+    const bool is_outermost = Gate::Enter();
+    if (!is_outermost || !WaitAtExit::IsOver() || WaitAtExit::IsExitingThread()) return;
+    Gate::Leave();
+    WaitAtExit::HoldThisThread();
+    Gate::Enter();
+  }
+  ~Visit() { Gate::Leave(); }
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+};
+
 // For destructors: frees a handle with the library's function for its kind.
 inline void Release(int (*free_handle)(void*), void* handle) {
-  if (handle != nullptr && !WaitAtExit::IsOver()) free_handle(handle);
+  if (handle == nullptr || WaitAtExit::IsOver()) return;
+  Gate::Enter();
+  if (!WaitAtExit::IsOver()) free_handle(handle);
+  Gate::Leave();
 }
 
 }  // namespace cpp_internal

@@ -197,6 +197,7 @@ inline Handles Invoke(const OpInfo& op, ParamArrays params, Handles inputs,
                       Handles outputs = Handles()) {
   RefuseIgnoredParams(op, params);
   if (inputs.empty()) RequireNamedDevice(params);
+  const Visit visit;
   WaitAtExit::NoteWork();
   const PlainNumbers plain_numbers;
   if (op.gets_surplus_inputs) inputs = WithoutSurplus(op, ActiveInputs(op, params), inputs);
