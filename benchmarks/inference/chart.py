@@ -38,7 +38,7 @@ def draw(cases: Sequence[Case], peer: str, notice: str) -> str:
     parts = [_box(0, 0, _WIDTH, y + 24, "#fff"), _text(_LEFT, 24, title)]
     for index, (setting, colour) in enumerate(colours.items()):
         x = _LEFT + 140 * index
-        parts += [_box(x, 40, 10, 10, colour), _text(x + 15, 49, setting)]
+        parts += [_box(x, 40, 10, 10, colour), _text(x + 15, 49, str(setting))]
     for power in range(low, high + 1):
         parts.append(_box(place(power), _TOP - 8, 1, y - _TOP + 4, "#ddd" if power else "#222"))
         parts.append(_text(place(power), y + 12, f"{2**power:g}", "middle"))

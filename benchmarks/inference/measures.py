@@ -1,147 +1,175 @@
 """The measurements. Contestants take turns, and each counts with its best turn."""
 
+import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
+from importlib import import_module
 
-from benchmarks import ROOT, fixtures
 from benchmarks.inference.contestants import (
     EXECUTOR,
     LOWEST_LATENCY,
     PEER,
+    PEER_AT_ANY_BATCH,
     PREDICTOR,
-    PROGRAMS,
     Arena,
     Contestant,
-    link_flags,
+    precisions,
 )
 from benchmarks.inference.workloads import PERCEPTRON, Network, Size
-from benchmarks.report import Row
-from benchmarks.timing import timed
 from mxforge.support.errors import MxforgeError
 
 _TURN_SECONDS = 0.1
 _ROUNDING = 1e-3
-_PEER_TITLE, _EXECUTOR_TITLE = "ONNX Runtime", "an executor"
+_PRODUCT_MILLISECONDS = 50
+_PEER_TITLE = "ONNX Runtime"
+
+
+@dataclass(frozen=True)
+class Setting:
+    batch: int
+    threads: int
+
+    def __str__(self) -> str:
+        threads = "1 thread" if self.threads == 1 else f"{self.threads} threads"
+        return f"batch {self.batch}, {threads}"
 
 
 @dataclass(frozen=True)
 class Case:
-    """One network at one batch size and thread count. Times are in milliseconds."""
+    """One network in float32. Times are in milliseconds."""
 
     network: Network
-    batch: int
-    threads: int
+    setting: Setting
     ours: float
     executor: float
     peer: float
-    first_call: float
-    our_memory: float
-    peer_memory: float
-
-    @property
-    def setting(self) -> str:
-        return f"batch {self.batch}, {self.threads} thread{'s' * (self.threads > 1)}"
-
-    @property
-    def title(self) -> str:
-        return f"{self.network.title}, {self.setting}"
 
 
 @dataclass(frozen=True)
-class Quantized:
-    """A network in int8 beside itself in float32. Times are in milliseconds."""
+class Reduced:
+    """A trained network in a smaller type, beside itself in float32."""
 
     network: Network
-    int8: float
-    float32: float
+    precision: str
+    time_beside_peer: Mapping[Setting, float]
+    same_class: int
+    crops: int
     error: float
 
 
-def case(arena: Arena, size: Size, network: Network, batch: int, threads: int) -> Case:
+@dataclass(frozen=True)
+class Comparison:
+    measure: str
+    ours: float
+    peer: str
+    theirs: float
+    unit: str
+
+
+def case(arena: Arena, size: Size, network: Network, setting: Setting) -> Case:
     with ExitStack() as stack:
         ours, *others = (
-            stack.enter_context(arena.started(kind, network, batch, threads))
+            stack.enter_context(arena.started(kind, network, setting.batch, setting.threads))
             for kind in (PREDICTOR, EXECUTOR, PEER)
         )
         _require_same_outputs(network, ours, *others)
-        mine, executor, peer = _milliseconds(size, ours, *others)
-        memory = ours.ask("memory")[0], others[-1].ask("memory")[0]
-        return Case(network, batch, threads, mine, executor, peer, ours.first_call * 1e3, *memory)
+        return Case(network, setting, *_milliseconds(size, ours, *others))
 
 
-def quantized(arena: Arena, size: Size, network: Network) -> Quantized:
-    with (
-        arena.started(PREDICTOR, network, 1, 1, "-int8") as small,
-        arena.started(PREDICTOR, network, 1, 1) as full,
-    ):
-        int8, float32 = _milliseconds(size, small, full)
-        return Quantized(network, int8, float32, small.error_beside(full))
-
-
-def summaries(size: Size, cases: Sequence[Case]) -> Iterator[Row]:
-    networks = [each for each in cases if each.network != PERCEPTRON]
-    worst = max(networks, key=lambda each: each.ours / each.executor)
-    title = f"Worst of the larger networks ({worst.title})"
-    yield Row(title, worst.ours, _EXECUTOR_TITLE, worst.executor, "ms", 1.05)
-    small = _plainest(cases, PERCEPTRON)
-    yield Row(small.title, small.ours * 1e3, _EXECUTOR_TITLE, small.executor * 1e3, "µs", 1.25)
-
+def float32_summary(cases: Sequence[Case]) -> Iterator[Comparison]:
     convolutional = [each for each in cases if each.network.convolutional]
     ours = statistics.geometric_mean(each.ours for each in convolutional)
     theirs = statistics.geometric_mean(each.peer for each in convolutional)
-    yield Row("Convolutional networks, geometric mean", ours, _PEER_TITLE, theirs, "ms", 0.9)
+    title = "Convolutional networks in float32, geometric mean"
+    yield Comparison(title, ours, _PEER_TITLE, theirs, "ms")
     worst = max(convolutional, key=lambda each: each.ours / each.peer)
-    yield Row(f"Worst of them ({worst.title})", worst.ours, _PEER_TITLE, worst.peer, "ms", 1.15)
-
-    large = _plainest(cases, size.largest)
-    title = f"Peak memory, {large.title}"
-    yield Row(title, large.our_memory, _PEER_TITLE, large.peer_memory, "MiB", 1.5)
+    title = f"The worst of them: {worst.network.title}, {worst.setting}"
+    yield Comparison(title, worst.ours, _PEER_TITLE, worst.peer, "ms")
 
 
-def lowest_latency(arena: Arena, size: Size) -> Row:
+def reduced(arena: Arena, size: Size, network: Network) -> Iterator[Reduced]:
+    ratios: dict[str, dict[Setting, float]] = {precision: {} for precision in precisions()}
+    for setting in (Setting(1, 1), Setting(max(size.batches), max(size.threads))):
+        with ExitStack() as stack:
+            arguments = (network, setting.batch, setting.threads)
+            peer = stack.enter_context(arena.started(PEER, *arguments))
+            ours = [
+                stack.enter_context(arena.started(PREDICTOR, *arguments, f"-{precision}"))
+                for precision in ratios
+            ]
+            peer_time, *our_times = _milliseconds(size, peer, *ours)
+        for precision, time in zip(ratios, our_times, strict=True):
+            ratios[precision][setting] = time / peer_time
+
+    exact = _scores_of_crops(arena, size, network, "")
+    for precision in ratios:
+        pairs = list(
+            zip(_scores_of_crops(arena, size, network, f"-{precision}"), exact, strict=True)
+        )
+        same = sum(_top_class(scores) == _top_class(right) for scores, right in pairs)
+        error = statistics.mean(
+            math.dist(scores, right) / math.hypot(*right) for scores, right in pairs
+        )
+        yield Reduced(network, precision, ratios[precision], same, len(pairs), error)
+
+
+def peak_memory(arena: Arena, size: Size) -> Comparison:
+    batch, threads = max(size.batches), max(size.threads)
+    peaks = []
+    for kind in (PREDICTOR, PEER_AT_ANY_BATCH):
+        with arena.started(kind, size.largest, 1, threads) as contestant:
+            peaks += contestant.ask(f"memory {batch}")
+    title = f"Peak memory of {size.largest.title}, over batch sizes 1 to {batch}"
+    return Comparison(title, peaks[0], _PEER_TITLE, peaks[1], "MiB")
+
+
+def lowest_latency(arena: Arena, size: Size) -> Comparison:
     with (
         arena.started(LOWEST_LATENCY, PERCEPTRON, 1, 1) as ours,
         arena.started(PEER, PERCEPTRON, 1, 1) as peer,
     ):
         _require_same_outputs(PERCEPTRON, ours, peer)
         mine, theirs = _milliseconds(size, ours, peer)
-    title = "Lowest latency, perceptron, batch 1, 1 thread"
-    return Row(title, mine * 1e3, _PEER_TITLE, theirs * 1e3, "µs", 1)
+    title = f"Perceptron with the lowest latency, {Setting(1, 1)}"
+    return Comparison(title, mine * 1e3, _PEER_TITLE, theirs * 1e3, "µs")
 
 
-def two_callers(arena: Arena, size: Size) -> Row:
-    with arena.started(PREDICTOR, size.served, 1, 1) as ours:
-        turns = [
-            [ours.ask(f"rate {callers} {size.seconds_per_case / 2}")[0] for callers in (2, 1)]
-            for _ in range(size.least_turns + 1)
-        ]
-    two, one = map(max, zip(*turns, strict=True))
-    title = f"Two callers with a thread each, {size.served.title}"
-    return Row(title, two, "one caller", one, "calls/s", at_least=1.7)
+def loading(arena: Arena, size: Size) -> Comparison:
+    deep, usual = _scaled(arena, size, "load", (10 * size.layers, size.layers), {})
+    title = f"Loading a network of {10 * size.layers:,} layers"
+    return Comparison(title, deep, f"one of {size.layers}", usual, "ms")
 
 
-def compile_time(work: Path, size: Size, baseline: str) -> Iterator[Row]:
-    compiler, ours = ("g++", size.optimisation), fixtures.frontend_flags()
-    part = work / "predictor.o"
-    timed(*compiler, *ours, "-c", ROOT / "cpp-package/src/predictor.cpp", "-o", part)
-    earlier = fixtures.checkout(baseline, work / "baseline") / "cpp-package/include"
-    ways: tuple[list[str], ...] = ([f"-I{earlier}"], [], ["-DMXNET_CPP_PRECOMPILED", str(part)])
-    program = [str(PROGRAMS / "six_lines.cpp"), f"-o{work / 'six_lines'}", *link_flags()]
+def simulated_gpus(arena: Arena, size: Size) -> Comparison:
+    variables = import_module("support.gpus").simulated_gpus(
+        size.gpus, product_milliseconds=_PRODUCT_MILLISECONDS, preload=True
+    )
+    several, one = _scaled(arena, size, "gpus", (size.gpus, 1), variables)
+    title = f"{size.gpus} predictors on {size.gpus} simulated GPUs"
+    return Comparison(title, several, "one on one", one, "ms")
+
+
+def _scaled(
+    arena: Arena, size: Size, task: str, amounts: Sequence[int], variables: Mapping[str, str]
+) -> list[float]:
     turns = [
-        [timed(*compiler, *way, *ours, *program).seconds for way in ways]
+        [arena.seconds_of(task, amount, variables) for amount in amounts]
         for _ in range(size.least_turns)
     ]
-    before, plain, precompiled = map(min, zip(*turns, strict=True))
-    title, peer = f"Building a six-line program at {size.optimisation}", f"commit {baseline}"
-    yield Row(f"{title}, with the precompiled part", precompiled, peer, before, "s", 0.6)
-    yield Row(f"{title}, from headers alone", plain, peer, before, "s")
+    return [min(seconds) * 1e3 for seconds in zip(*turns, strict=True)]
 
 
-def _plainest(cases: Sequence[Case], network: Network) -> Case:
-    return next(c for c in cases if (c.network, c.batch, c.threads) == (network, 1, 1))
+def _scores_of_crops(arena: Arena, size: Size, network: Network, suffix: str) -> list[list[float]]:
+    with arena.started(PREDICTOR, network, 1, max(size.threads), suffix) as contestant:
+        classes = len(contestant.output)
+        scores = contestant.ask(f"outputs {arena.crops}")
+    return [scores[first : first + classes] for first in range(0, len(scores), classes)]
+
+
+def _top_class(scores: list[float]) -> int:
+    return scores.index(max(scores))
 
 
 def _milliseconds(size: Size, *contestants: Contestant) -> list[float]:

@@ -25,10 +25,14 @@ class Size:
     networks: tuple[Network, ...]
     batches: tuple[int, ...]
     threads: tuple[int, ...]
-    served: Network
-    """The network that several callers share."""
     largest: Network
-    int8: tuple[Network, ...]
+    """The one whose memory is measured."""
+    trained: tuple[Network, ...]
+    """Those that also run in bfloat16 and int8. Their weights are downloaded."""
+    layers: int
+    """Of the network whose loading is timed, beside one with ten times as many."""
+    gpus: int
+    """How many simulated GPUs. 0 leaves that measure out, and spares its download of 1.4 GB."""
     seconds_per_case: float
     """For each contestant. It is spread over as many turns as fit."""
     least_turns: int
@@ -46,10 +50,14 @@ FULL = Size(
     networks=(RESNET_18, RESNET_50, MOBILENET, SQUEEZENET, LSTM, PERCEPTRON),
     batches=(1, 16),
     threads=(1, 2),
-    served=RESNET_18,
     largest=RESNET_50,
-    int8=(RESNET_18, RESNET_50, MOBILENET),
-    seconds_per_case=1.2,
+    trained=(
+        Network("resnet18.a1_in1k", "ResNet-18", _IMAGE),
+        Network("resnet50.a1_in1k", "ResNet-50", _IMAGE),
+    ),
+    layers=400,
+    gpus=4,
+    seconds_per_case=0.8,
     least_turns=3,
     optimisation="-O2",
 )
@@ -57,9 +65,10 @@ TINY = Size(
     networks=(SQUEEZENET, LSTM, PERCEPTRON),
     batches=(1,),
     threads=(1,),
-    served=SQUEEZENET,
     largest=SQUEEZENET,
-    int8=(SQUEEZENET,),
+    trained=(),
+    layers=8,
+    gpus=0,
     seconds_per_case=0.01,
     least_turns=1,
     optimisation="-O0",

@@ -5,22 +5,26 @@
 #define BENCHMARKS_INFERENCE_CONTESTANT_H_
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <fstream>
 #include <functional>
 #include <iostream>
+#include <numeric>
 #include <random>
 #include <string>
-#include <thread>
 #include <vector>
 
 struct Task {
   Task(int argc, char** argv) : kind(argv[1]), model(argv[2]), threads(std::stoi(argv[3])) {
-    size_t size = 1;
-    for (int i = 4; i < argc; ++i) size *= shape.emplace_back(std::stoi(argv[i]));
+    for (int i = 4; i < argc; ++i) shape.push_back(std::stoi(argv[i]));
+    SetBatch(shape[0]);
+  }
+
+  void SetBatch(unsigned size) {
+    shape[0] = size;
+    input.resize(std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies<>()));
     std::mt19937 seeded(0);
-    while (input.size() < size) input.push_back(seeded() % 256 / 255.0f);
+    for (float& value : input) value = seeded() % 256 / 255.0f;
   }
 
   std::string kind, model;
@@ -31,6 +35,8 @@ struct Task {
 
 // One prediction. If given a vector, it also copies the output there.
 using Call = std::function<void(std::vector<float>*)>;
+// Makes the call for the task's present input.
+using Prepare = std::function<Call()>;
 
 inline double Now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -47,19 +53,6 @@ inline double MedianSeconds(const Call& call, double duration) {
   return times[(times.size() - 1) / 2];
 }
 
-inline double CallsPerSecond(const Call& call, int callers, double duration) {
-  std::atomic<int> calls{0};
-  const double started = Now();
-  std::vector<std::thread> threads;
-  for (int i = 0; i < callers; ++i) {
-    threads.emplace_back([&] {
-      for (; Now() < started + duration; ++calls) call(nullptr);
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
-  return calls / (Now() - started);
-}
-
 inline double PeakMebibytes() {
   std::ifstream status("/proc/self/status");
   double kibibytes = 0;
@@ -68,20 +61,36 @@ inline double PeakMebibytes() {
   return kibibytes / 1024;
 }
 
-inline void Serve(const Call& call) {
-  double duration = 0;
-  int callers = 0;
-  for (std::string request; std::cin >> request; std::cout << std::endl) {
-    if (request == "time" && std::cin >> duration) {
-      std::cout << MedianSeconds(call, duration);
-    } else if (request == "rate" && std::cin >> callers >> duration) {
-      std::cout << CallsPerSecond(call, callers, duration);
+inline void PrintOutput(const Call& call) {
+  std::vector<float> output;
+  call(&output);
+  for (float value : output) std::cout << value << ' ';
+}
+
+// The requests:
+//   output         the output for the task's input
+//   outputs FILE   the output for each input in a file of raw floats
+//   time SECONDS   the median call's time, over that long
+//   memory SIZE    the peak resident size, after a call at each batch size up to SIZE
+inline void Serve(Task* task, const Prepare& prepare) {
+  Call call = prepare();
+  for (std::string request, argument; std::cin >> request; std::cout << std::endl) {
+    std::getline(std::cin, argument);
+    if (request == "output") {
+      PrintOutput(call);
+    } else if (request == "outputs") {
+      std::ifstream file(argument.substr(1), std::ios::binary);
+      char* const input = reinterpret_cast<char*>(task->input.data());
+      while (file.read(input, task->input.size() * sizeof(float))) PrintOutput(call = prepare());
+    } else if (request == "time") {
+      std::cout << MedianSeconds(call, std::stod(argument));
     } else if (request == "memory") {
+      for (int size = 1; size <= std::stoi(argument); ++size) {
+        task->SetBatch(size);
+        call = prepare();
+        call(nullptr);
+      }
       std::cout << PeakMebibytes();
-    } else if (request == "output") {
-      std::vector<float> output;
-      call(&output);
-      for (float value : output) std::cout << value << ' ';
     }
   }
 }

@@ -1,7 +1,8 @@
-"""`export.py FOLDER REQUEST` writes seeded models for MXNet and for ONNX Runtime.
+"""`export.py FOLDER REQUEST` writes the models for MXNet and for ONNX Runtime.
 
-REQUEST is JSON: the shape of one sample by model name, the batch sizes, and the models that are
-also wanted in int8.
+REQUEST is JSON. "seeded" gives the shape of one sample for each network with random weights, and
+"trained" for each that trained.py has written. "batches" lists the batch sizes, and "any_batch"
+names the network that ONNX Runtime also needs with an open one. "precisions" are the smaller types.
 """
 
 import json
@@ -10,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import mxnet as mx
+from mxnet.convert import convert
 
 
-def network(name: str) -> Any:
+def seeded_network(name: str) -> Any:
+    mx.random.seed(0)
     nn = mx.gluon.nn
     net = nn.HybridSequential()
     if name == "perceptron":
@@ -21,34 +24,45 @@ def network(name: str) -> Any:
         net.add(mx.gluon.rnn.LSTM(200, 2, layout="NTC", input_size=200), nn.Dense(10))
     else:
         net.add(mx.gluon.model_zoo.vision.get_model(name))
+    # This keeps the values of a deep network in range. Tiny ones would time denormal arithmetic.
+    net.initialize(mx.init.Xavier(factor_type="in", magnitude=4))
     return net
 
 
-def export(prefix: Path, sample: list[int], batches: list[int]) -> Any:
-    mx.random.seed(0)
-    net = network(prefix.name)
-    # This keeps the values of a deep network in range. Tiny ones would time denormal arithmetic.
-    net.initialize(mx.init.Xavier(factor_type="in", magnitude=4))
+def save_seeded(prefix: Path, sample: list[int]) -> None:
+    net = seeded_network(prefix.name)
     net.hybridize()
     net(mx.nd.zeros((1, *sample))).wait_to_read()
     net.export(str(prefix))
-    files = f"{prefix}-symbol.json", f"{prefix}-0000.params"
-    for batch in batches:
-        mx.onnx.export_model(*files, [(batch, *sample)], ["float32"], f"{prefix}-{batch}.onnx")
-    return net
 
 
-def quantize(net: Any, prefix: Path, sample: list[int]) -> None:
-    samples = mx.io.NDArrayIter(mx.nd.random.uniform(shape=(4, *sample)), batch_size=1)
-    small = mx.contrib.quantization.quantize_net(net, calib_data=samples, calib_mode="naive")
-    small.hybridize()
-    small(mx.nd.zeros((1, *sample))).wait_to_read()
-    small.export(f"{prefix}-int8")
+def to_onnx(prefix: Path, sample: list[int], batch: int | None) -> None:
+    mx.onnx.export_model(
+        f"{prefix}-symbol.json",
+        f"{prefix}-0000.params",
+        in_shapes=[(batch or 1, *sample)],
+        in_types=["float32"],
+        onnx_file_path=f"{prefix}-{batch or 'any'}.onnx",
+        dynamic=batch is None,
+        dynamic_input_shapes=[(batch, *sample)],
+    )
+
+
+def main(folder: Path, request: dict[str, Any]) -> None:
+    for name, sample in request["seeded"].items():
+        save_seeded(folder / name, sample)
+    for name, sample in (request["seeded"] | request["trained"]).items():
+        for batch in request["batches"]:
+            to_onnx(folder / name, sample, batch)
+    to_onnx(folder / request["any_batch"], request["seeded"][request["any_batch"]], None)
+    for name, sample in request["trained"].items():
+        for precision in request["precisions"]:
+            samples = folder / "calibration.npz" if precision == "int8" else None
+            output = folder / f"{name}-{precision}"
+            convert(
+                folder / name, precision, output, inputs={"data": (1, *sample)}, samples=samples
+            )
 
 
 if __name__ == "__main__":
-    folder, request = Path(sys.argv[1]), json.loads(sys.argv[2])
-    for name, sample in request["samples"].items():
-        net = export(folder / name, sample, request["batches"])
-        if name in request["int8"]:
-            quantize(net, folder / name, sample)
+    main(Path(sys.argv[1]), json.loads(sys.argv[2]))
