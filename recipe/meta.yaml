@@ -156,7 +156,7 @@ requirements:
 
 # The build leaves one folder for each output, which its script only copies. No output includes
 # the recipe, whose sources are folders of the build machine. A cross build can run no program, so
-# it has no test but the first.
+# it only checks that libmxnet and its libraries are installed.
 outputs:
   - name: libmxnet
     script: {{ install }}

@@ -118,7 +118,7 @@ def test_an_interrupted_build_leaves_no_process_and_no_work_folder(tmp_path, how
         preexec_fn=lambda: signal.signal(how, signal.SIG_DFL),
     ) as build:
         first_line = build.stderr.readline()
-        while build.poll() is None and not list(tmp_path.glob("*/root/*/work/SConstruct")):
+        while build.poll() is None and not list(tmp_path.glob("*/root/*")):
             time.sleep(0.05)
         children = psutil.Process(build.pid).children(recursive=True)
         build.send_signal(how)

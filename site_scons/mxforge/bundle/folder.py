@@ -6,9 +6,8 @@ from pathlib import Path
 
 import msgspec
 
+from mxforge.binary import elf
 from mxforge.binary.dependency import Status
-from mxforge.binary.elf import opened as opened_elf
-from mxforge.binary.elf import read_linkage
 from mxforge.binary.elf_tree import search_folders
 from mxforge.binary.formats import Format, format_of
 from mxforge.binary.known_libraries import DRIVERS
@@ -73,7 +72,8 @@ def _format_of_all(files: Sequence[Path]) -> Format:
         raise MxforgeError(f"{files[0]} is not a compiled program for Linux (ELF) or Windows (PE).")
     for file in files:
         is_alike = format_of(file) is kind and (
-            kind is Format.PE or read_linkage(file).machine == read_linkage(files[0]).machine
+            kind is Format.PE
+            or elf.read_linkage(file).machine == elf.read_linkage(files[0]).machine
         )
         if not is_alike:
             raise MxforgeError(f"{file} is not a library that {files[0]} could load.")
@@ -86,8 +86,8 @@ def _format_of_all(files: Sequence[Path]) -> Format:
 
 
 def _is_linked(file: Path) -> bool:
-    with opened_elf(file) as elf:
-        return elf["e_type"] in ("ET_EXEC", "ET_DYN")
+    with elf.opened(file) as header:
+        return header["e_type"] in ("ET_EXEC", "ET_DYN")
 
 
 def _note_licenses(bundle: Bundle, binaries: Mapping[str, Path]) -> dict[str, Path]:
@@ -142,7 +142,7 @@ def _copy(files: Mapping[str, Path], folder: Path) -> list[Path]:
 
 def _search_only(libraries: Path, file: Path) -> None:
     """Point an ELF file at `libraries`. A library that looks nowhere else stays as it is."""
-    linkage = read_linkage(file)
+    linkage = elf.read_linkage(file)
     edits = [("--replace-needed", name, Path(name).name) for name in linkage.needed if "/" in name]
     # An RPATH, unlike a RUNPATH, outranks LD_LIBRARY_PATH and serves the libraries further down.
     if file.parent != libraries:

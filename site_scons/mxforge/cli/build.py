@@ -123,6 +123,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     if config.origin == "source":
         note(_long_build_notice(config))
+    program = conda_build.find_conda_build()
     root = conda_build.build_root()
     _fetch_and_check(config, settings, root, arguments.offline)
     variant = canonical_variant(config, asked.pins)
@@ -134,7 +135,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     # Packages reach the destination only once all of them have passed their tests.
     with work_folder(root) as folder:
-        command = conda_build.command_line(variant, folder, not arguments.no_test)
+        command = conda_build.command_line(program, variant, folder, not arguments.no_test)
         variables = _recipe_variables(config, number, arguments.offline)
         if arguments.wheel:
             variables["MXFORGE_WHEEL_DIR"] = str(folder / "channel/wheels")

@@ -38,7 +38,9 @@ _UMASK = 0o022
 
 def find_conda_build() -> Path:
     found = shutil.which("conda-build", path=Path(sys.executable).parent)
-    if found := found or shutil.which("conda-build"):
+    if not found:
+        found = shutil.which("conda-build")
+    if found:
         return Path(found)
     raise MxforgeError(
         "found no conda-build on PATH. Use ./run in a checkout, or install conda-forge's package "
@@ -56,25 +58,31 @@ def build_root() -> Path:
     return root
 
 
-def command_line(variant: Mapping[str, str], scratch: Path, run_tests: bool) -> list[str]:
+def command_line(
+    program: Path, variant: Mapping[str, str], scratch: Path, run_tests: bool
+) -> list[str]:
     """Return the command that works in `scratch`, and builds the channel `scratch`/channel."""
     # conda-build gets the checked values, so a byte-order mark or a capital cannot mislead it.
     variant_file = scratch / "variant.yaml"
     variant_file.write_text(yaml.safe_dump({key: [value] for key, value in variant.items()}))
     recipe = project_root() / "recipe"
-    return [
-        *(str(find_conda_build()), str(recipe)),
-        *("--variant-config-files", str(variant_file)),
+    options = {
+        "--variant-config-files": variant_file,
         # This keeps out a conda_build_config.yaml in the user's home or current folder.
-        *("--exclusive-config-files", str(recipe / "conda_build_config.yaml")),
-        *("--croot", str(scratch / "root"), "--output-folder", str(scratch / "channel")),
-        *("--override-channels", "--channel", "conda-forge"),
-        *("--package-format", "conda", "--zstd-compression-level", "3"),
-        *("--error-overlinking", "--no-anaconda-upload"),
-        # An index address may hold a password.
-        "--suppress-variables",
-        *([] if run_tests else ["--no-test"]),
-    ]
+        "--exclusive-config-files": recipe / "conda_build_config.yaml",
+        "--croot": scratch / "root",
+        "--output-folder": scratch / "channel",
+        "--channel": "conda-forge",
+        "--package-format": "conda",
+        "--zstd-compression-level": 3,
+    }
+    command = [str(program), str(recipe), *(f"{name}={value}" for name, value in options.items())]
+    command += ["--override-channels", "--error-overlinking", "--no-anaconda-upload"]
+    # An index address may hold a password.
+    command.append("--suppress-variables")
+    if not run_tests:
+        command.append("--no-test")
+    return command
 
 
 def run_logged(
@@ -94,9 +102,10 @@ def run_logged(
         start(command, env=environment, stdout=PIPE, stderr=STDOUT, umask=_UMASK) as process,
         _ending_with_us(process.pid),
     ):
-        for line in process.stdout or ():
-            record.write(line := without_secrets(line))
-            if not (line := line.rstrip()):
+        for raw_line in process.stdout or ():
+            line = without_secrets(raw_line).rstrip()
+            record.write(f"{line}\n")
+            if not line:
                 continue
             recent.append(line)
             status.update(Text(line, style="dim", no_wrap=True, overflow="ellipsis"))

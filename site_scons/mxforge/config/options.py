@@ -89,9 +89,11 @@ class Option(Row, frozen=True):
 def options() -> Mapping[str, Option]:
     table: dict[str, Option] = named_rows("options.yaml", Option)
     for name, option in table.items():
-        strays = {*option.effects, option.default} - {*option.values, _OTHERWISE, ""}
-        for word in sorted(strays | ({option.needs} - {*table, ""})):
-            raise faulty("options.yaml", f"{name} names '{word}', which does not exist")
+        unknown = {*option.effects, option.default} - {*option.values, _OTHERWISE, ""}
+        if option.needs and option.needs not in table:
+            unknown.add(option.needs)
+        if unknown:
+            raise faulty("options.yaml", f"{name} names '{min(unknown)}', which does not exist")
     return table
 
 
