@@ -30,6 +30,7 @@ USES_OF_SIZES = {
     "swapped": "to = Concat<axis = 0>(t, n, rest)  y = Reshape(x, to)",
     "product": "p = Mul(n, t)  to = Concat<axis = 0>(two, p, rest)  y = Reshape(x, to)",
     "positions": "y = Slice(table, first, t, second)",
+    "whole": "c = Size(x)  far = Unsqueeze(c, first)  y = Slice(x, second, far, third)",
     "range": "i = Gather(shape, one)  r = Range(zero, i, one)  y = Cast<to = 1>(r)",
     "mask": """to = Concat<axis = 0>(t, t)  c = ConstantOfShape<value = float[1] {3}>(to)
                y = Trilu(c)""",
@@ -87,6 +88,24 @@ def check_wrong_input_shapes(shapes, message):
         )
 
 
+@pytest.mark.parametrize("shape", [(3, 2), (1, 3), (2, 4)])
+def check_other_sizes_than_the_fixed_ones_do_not_bind(shape):
+    model = parsed("g (float[N, T] x) => (float[N, T] y) { y = Relu(x) }")
+    with pytest.raises(mx.MXNetError, match="x_was_fixed_by_input_shapes"):
+        in_mxnet(import_model(model, input_shapes={"x": (2, 3)}), {"x": numbers(*shape)})
+
+
+def check_a_convolutional_network_takes_other_sizes_than_it_declares():
+    model = parsed("""g (float[1, 1, 4, 4] x) => (float y)
+        <float[2, 1, 1, 1] w = {1, 2}, float[4] scales = {1, 1, 2, 2}> {
+        a = Conv(x, w)  b = MaxPool<kernel_shape = [2, 2]>(a)  y = Resize(b, , scales)
+    }""")
+    declared, inputs = import_model(untyped(model)), {"x": numbers(2, 1, 5, 7)}
+    model.graph.input[0].type.tensor_type.ClearField("shape")
+    for imported in declared, import_model(model):
+        assert_same(in_mxnet(imported, inputs), in_runtime(model, inputs))
+
+
 def check_sizes_that_are_all_named_alike_are_not_equal():
     model = parsed("""g (float[A, A] x) => (float[B, C] y) <int64[2] order = {1, 0}> {
         shape = Shape(x)  swapped = Gather(shape, order)  y = Reshape(x, swapped)
@@ -109,11 +128,20 @@ def check_sizes_that_are_all_named_alike_are_not_equal():
         """r = Size(v)  c = Equal(r, r)  y = If(c) <
              then_branch = a () => (float[3, 4] p) { p = Mul(x, w) },
              else_branch = b () => (float[3, 4] q) { q = Neg(x) }>""",
+        """n = Size(v)  last, all = Loop(n, , x) <body = b (int64 i, bool go, float[3, 4] s) =>
+             (bool on, float[3, 4] t, float u) { on = Identity(go) t = Mul(s, w) u = Gather(v, i) }>
+           column = Unsqueeze(all, second)  y = Add(last, column)""",
+        """s = SplitToSequence<axis = 1, keepdims = 0>(x)  n = SequenceLength(s)
+           t = SequenceInsert(s, v, n)  y = ConcatFromSequence<axis = -1, new_axis = 1>(t)""",
+        """n = Size(v)  s = SplitToSequence<axis = -1>(x, n)  i = Neg(one)  a = SequenceAt(s, i)
+           t = SequenceConstruct(a, x)  y = ConcatFromSequence<axis = 1>(t)""",
+        "e = SequenceEmpty()  s = SequenceInsert(e, v)  y = ConcatFromSequence<axis = 0>(s)",
     ],
 )
-def check_scalars_constants_and_branches(nodes):
+def check_scalars_constants_and_control_flow(nodes):
     model = parsed(f"""g (float[3, 4] x, float[3] v) => (float y)
-        <int64[1] first = {{0}}, float[4] w = {{1, 2, 3, 4}}, float[2, 2] square = {{1, 2, 3, 4}}>
+        <int64[1] first = {{0}}, int64[1] second = {{1}}, int64 one = {{1}},
+         float[4] w = {{1, 2, 3, 4}}, float[2, 2] square = {{1, 2, 3, 4}}>
         {{ {nodes} }}""")
     assert_imports_rightly(untyped(model), {"x": numbers(3, 4), "v": numbers(3)})
 

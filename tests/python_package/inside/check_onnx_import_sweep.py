@@ -11,10 +11,11 @@ from import_support import assert_same, import_model, in_mxnet, in_runtime
 from mxnet.onnx._import import operator_limits
 from mxnet.onnx._import.converters import CONVERTERS
 
-# check_onnx_import.py has these: they are random, have no inputs, or ONNX Runtime lacks them.
+# check_onnx_import.py has these: they are random, need other nodes, or ONNX Runtime lacks them.
 CHECKED_ELSEWHERE = {
     *("Constant", "FC", "If", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform"),
-    *("RandomUniformLike", "SpatialBN"),
+    *("RandomUniformLike", "SpatialBN", "Loop", "ConcatFromSequence", "SequenceAt"),
+    *("SequenceConstruct", "SequenceEmpty", "SequenceInsert", "SequenceLength", "SplitToSequence"),
 }
 
 

@@ -87,12 +87,18 @@ def vision_transformer():
     return net
 
 
+def convnext():
+    block = torchvision.models.convnext.CNBlockConfig
+    return torchvision.models.ConvNeXt([block(8, 16, 1), block(16, None, 1)], 0, 1, num_classes=5)
+
+
 # Each network, the shape with which it is traced, and the shape with which it is run.
 NETWORKS = {
     "text": (Text, (2, 7), (3, 9)),
     "decoder": (Decoder, (2, 5, 8), (3, 7, 8)),
     "pictures": (Pictures, (2, 3, 8, 12), (3, 3, 10, 6)),
     "recurrent": (Recurrent, (2, 5, 8), (3, 5, 8)),
+    "convnext": (convnext, (2, 3, 32, 32), (3, 3, 32, 32)),
     "mobile": (mobile, (2, 3, 32, 32), (3, 3, 32, 32)),
     "vision_transformer": (vision_transformer, (2, 3, 32, 32), (3, 3, 32, 32)),
 }

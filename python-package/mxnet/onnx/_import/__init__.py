@@ -39,9 +39,9 @@ def import_graph(graph: Any, opset: int) -> "Translation":
 def operator_limits() -> dict[str, str]:
     """Return the operators that import, each with its limits as sentences."""
     _require_onnx()
-    from .graph import operators
+    from .graph import limits_by_operator
 
-    return operators()
+    return limits_by_operator()
 
 
 def _import_file(file: File, input_shapes: Shapes | None) -> "Translation":

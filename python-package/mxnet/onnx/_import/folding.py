@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from onnx import helper
+from onnx import TensorProto, helper
 from onnx.reference import ReferenceEvaluator
 
 from . import sizes
@@ -30,6 +30,7 @@ _MOVED_INPUTS = {
     "Where": slice(1, None),
     **dict.fromkeys(("Expand", "Gather", "Reshape", "Slice", "Squeeze", "Unsqueeze"), slice(1)),
 }
+_TYPES_FOR_SIZES = (TensorProto.INT32, TensorProto.INT64, TensorProto.FLOAT)
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "Add": sizes.add,
     "Div": sizes.divide,
@@ -71,12 +72,10 @@ def follow_sizes(
         return None
     if any(tensor.sizes is None and tensor.value is None for tensor in tensors):
         return None
-    if operator == "Cast" and attributes["to"] in (
-        helper.TensorProto.INT32,
-        helper.TensorProto.INT64,
-    ):
-        return tensors[0].sizes
-    if operator in _ARITHMETIC:
+    if operator == "Cast" and attributes["to"] in _TYPES_FOR_SIZES:
+        is_whole = all(isinstance(x, sizes.Open) or x == int(x) for x in _as_sizes(tensors[0]).flat)
+        return tensors[0].sizes if is_whole else None
+    if operator in _ARITHMETIC and tensors[0].dtype.kind == "i":
         combine = np.frompyfunc(_ARITHMETIC[operator], 2, 1)
         result = np.asarray(combine(*map(_as_sizes, tensors)), object)
         return None if None in result.flat else result

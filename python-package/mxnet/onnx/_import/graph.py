@@ -1,26 +1,22 @@
-"""Walking an ONNX graph, and turning each node into constants or into MXNet's operators."""
+"""Walking an ONNX graph, with its subgraphs and the functions that it calls."""
 
 import contextlib
+import inspect
 from collections import ChainMap
 from collections.abc import Collection, Iterator, Mapping, MutableMapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import mxnet as mx
-import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from . import operators as _registered  # noqa: F401
-from .converters import CONVERTERS, Node, Output
-from .folding import FOLDED, RANDOM, evaluate, follow_sizes
-from .schemas import default_attributes, definition_of, infer_outputs, schema_of, value_of
-from .sizes import Open
-from .store import Store, require_array
-from .tensors import Tensor, constant_of, require
+from .converters import CONVERTERS
+from .nodes import Inputs, NodeImporter
+from .schemas import attributes_of, default_attributes, definition_of, infer_outputs, schema_of
+from .tensors import Tensor, require
+from .unrolling import UNROLLED, Place
 
 Scope = MutableMapping[str, Tensor]
-Inputs = Sequence[Tensor | None]
 
 STANDARD_DOMAINS = ("", "ai.onnx")
 # The standard defines these by simpler operators, which are imported in their place.
@@ -36,23 +32,14 @@ _DEFINED = {
     "Swish": "",
     "ThresholdedRelu": "",
 }
-_STRUCTURAL = {"Constant": "", "Identity": "", "If": "The condition must be a constant."}
-# A shape, a scale or a bound may be computed from what looks like a weight, but is this small.
-_LARGEST_SETTING = 64
 _DEEPEST_CALL = 64
 
 
-def operators() -> dict[str, str]:
+def limits_by_operator() -> dict[str, str]:
     limits = {name: converter.limits for name, converter in CONVERTERS.items()}
-    return dict(sorted((limits | _DEFINED | _STRUCTURAL).items()))
-
-
-@dataclass(frozen=True)
-class Step:
-    """A tensor that MXNet computes, and the node that it came from."""
-
-    node: Any
-    tensor: Tensor
+    limits |= {name: text for name, (_, text) in UNROLLED.items()}
+    limits |= {"Constant": "", "Identity": "", **_DEFINED}
+    return dict(sorted(limits.items()))
 
 
 @contextlib.contextmanager
@@ -69,9 +56,8 @@ def blaming(node: Any) -> Iterator[None]:
 
 
 class Walker:
-    def __init__(self, store: Store, functions: Sequence[Any]) -> None:
-        self.steps: list[Step] = []
-        self._store = store
+    def __init__(self, import_node: NodeImporter, functions: Sequence[Any]) -> None:
+        self._import_node = import_node
         self._functions = {(f.domain, f.name, getattr(f, "overload", "")): f for f in functions}
         self._depth = 0
 
@@ -81,7 +67,9 @@ class Walker:
         for initializer in graph.initializer:
             value = numpy_helper.to_array(initializer)
             is_weight = value.dtype.kind == "f" and value.size > 1
-            scope[initializer.name] = self._store.constant(initializer.name, value, is_weight)
+            scope[initializer.name] = self._import_node.store.constant(
+                initializer.name, value, is_weight
+            )
         return self._nodes(graph.node, opset, scope, [value.name for value in graph.output])
 
     def _nodes(
@@ -109,15 +97,39 @@ class Walker:
 
         if node.op_type == "Identity":
             return inputs
-        if node.op_type == "If":
-            branch = "then_branch" if constant_of(inputs[0]).item() else "else_branch"
-            return self.graph(_attributes(node)[branch], opset, scope)
+        if node.op_type in UNROLLED:
+            return self._unroll(node, opset, inputs, scope)
         schema = schema_of(node.op_type, opset)
         if node.op_type in _DEFINED and schema:
-            infer_outputs(node, opset, inputs, used, self._store)
+            infer_outputs(node, opset, inputs, used, self._import_node.store)
             function = definition_of(node, schema, opset, inputs)
             return self._call(function, node, opset, inputs, used, default_attributes(schema))
-        return self._operator(node, opset, inputs, used)
+        return self._import_node(node, opset, inputs, used)
+
+    def _unroll(self, node: Any, opset: int, inputs: Inputs, scope: Scope) -> Inputs:
+        def graph(body: Any, arguments: Sequence[Tensor]) -> list[Tensor]:
+            names = [value.name for value in body.input]
+            require(len(names) == len(arguments), f"a subgraph with {len(names)} inputs")
+            own = dict(zip(names, arguments, strict=True))
+            return self.graph(body, opset, ChainMap(own, scope))
+
+        def apply(
+            operator: str, arguments: Sequence[Tensor], count: int = 1, **attributes: Any
+        ) -> list[Tensor]:
+            names = [f"input{place}" for place in range(len(arguments))]
+            outputs = [f"{node.output[0]}_{place}" for place in range(count)]
+            inner = onnx.helper.make_node(operator, names, outputs, **attributes)
+            return list(filter(None, self._import_node(inner, 13, arguments, outputs)))
+
+        function, _ = UNROLLED[node.op_type]
+        arguments = (Place(node.output[0], self._import_node.store, graph, apply), *inputs)
+        try:
+            inspect.signature(function).bind(*arguments, **attributes_of(node))
+        except TypeError as error:
+            raise NotImplementedError(
+                f"its inputs or attributes are not valid: {error}."
+            ) from error
+        return function(*arguments, **attributes_of(node))
 
     def _call(
         self,
@@ -143,81 +155,11 @@ class Walker:
         by_name = dict(zip(wanted, results, strict=True))
         return [by_name.get(inner) for inner, _ in pairs]
 
-    def _operator(self, node: Any, opset: int, inputs: Inputs, used: Collection[str]) -> Inputs:
-        given = [tensor for tensor in inputs if tensor]
-        is_constant = node.op_type not in RANDOM and all(x.value is not None for x in given)
-        if node.op_type not in CONVERTERS and not (is_constant and schema_of(node.op_type, opset)):
-            raise NotImplementedError(f"Operator {node.op_type} not implemented.")
-        outputs = infer_outputs(node, opset, inputs, used, self._store)
-        if node.op_type not in CONVERTERS:
-            return self._fold(node, opset, inputs, outputs)
-
-        # Before operator set 7, arithmetic broadcasts by rules of its own.
-        can_fold = is_constant and node.op_type in FOLDED and opset >= 7
-        if can_fold and not any(x.is_trainable for x in given):
-            return self._fold(node, opset, inputs, outputs)
-        sizes = follow_sizes(node, opset, inputs, _attributes(node))
-        if sizes is not None and not any(isinstance(size, Open) for size in sizes.flat):
-            return [self._store.constant(node.output[0], sizes.astype(outputs[0].dtype))]
-
-        # What is computed from weights stays in the model, so that they can be trained further.
-        try:
-            results = self._convert(node, opset, inputs, outputs)
-        except NotImplementedError:
-            if can_fold:
-                return self._fold(node, opset, inputs, outputs)
-            raise
-        if results[0]:
-            results[0].sizes = sizes
-        if can_fold and all(constant_of(x).size <= _LARGEST_SETTING for x in given):
-            for result, folded in zip(
-                results, self._fold(node, opset, inputs, outputs), strict=False
-            ):
-                if result:
-                    result.value, result.is_trainable = folded.value, True
-        return results
-
-    def _fold(
-        self, node: Any, opset: int, inputs: Inputs, outputs: Sequence[Output]
-    ) -> list[Tensor]:
-        for output in outputs:
-            require_array(output.name, tuple(size for size in output.shape or () if size))
-        values = evaluate(node, opset, [tensor.value if tensor else None for tensor in inputs])
-        return [
-            self._store.constant(output.name, np.asarray(value, output.dtype))
-            for output, value in zip(outputs, values, strict=False)
-        ]
-
-    def _convert(self, node: Any, opset: int, inputs: Inputs, outputs: Sequence[Output]) -> Inputs:
-        protos = default_attributes(schema_of(node.op_type, opset))
-        defaults = {name: value_of(attribute) for name, attribute in protos.items()}
-        with mx.name.Prefix(f"{node.name or node.output[0]}_"):
-            results = CONVERTERS[node.op_type](
-                Node(opset, outputs, self._store), inputs, _attributes(node), defaults
-            )
-        self.steps += [Step(node, result) for result in results if result and result.value is None]
-
-        # The last operator takes the node's name, unless the result is an input that is handed on.
-        last = results[0]
-        is_computed = last and last.value is None
-        if (
-            node.name
-            and last
-            and is_computed
-            and not any(x.is_made_of(last.symbol) for x in inputs if x)
-        ):
-            last.symbol._set_attr(name=node.name)
-        return results
-
 
 def standard_opset(model_or_function: Any) -> int:
     """Return the version of the standard operator set, or 0 if it is not imported."""
     opsets = model_or_function.opset_import
     return max((int(x.version) for x in opsets if x.domain in STANDARD_DOMAINS), default=0)
-
-
-def _attributes(node: Any) -> dict[str, Any]:
-    return {attribute.name: value_of(attribute) for attribute in node.attribute}
 
 
 def _look_up(scope: Scope, name: str) -> Tensor:

@@ -12,7 +12,8 @@ import mxnet as mx
 import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 
-from .graph import Step, Walker, blaming, standard_opset
+from .graph import Walker, blaming, standard_opset
+from .nodes import NodeImporter, Step
 from .schemas import dtype_of
 from .sizes import Open, Size
 from .store import Store
@@ -22,7 +23,7 @@ from .tensors import FIX_SIZES, Symbol, Tensor, stored_as
 @dataclass(frozen=True)
 class Translation:
     symbol: Symbol
-    inputs: Sequence[Tensor]
+    variables: Sequence[Symbol]
     store: Store
 
     def checkpoint(self) -> tuple[Symbol, dict[str, Any], dict[str, Any]]:
@@ -31,7 +32,7 @@ class Translation:
 
     def block(self, devices: Any) -> Any:
         with _classic_mode():
-            block = mx.gluon.SymbolBlock(self.symbol, [tensor.symbol for tensor in self.inputs])
+            block = mx.gluon.SymbolBlock(self.symbol, self.variables)
             parameters = block.collect_params()
             arrays = self._arrays(self.symbol.list_inputs())
             for name, array in arrays.items():
@@ -73,14 +74,19 @@ def translate(model: Any, input_shapes: Mapping[str, Sequence[int]]) -> Translat
 
     with _classic_mode():
         inputs = [_input(value, shapes[value.name], store) for value in declared]
-        walker = Walker(store, model.functions)
+        variables = [tensor.symbol for tensor in inputs]
+        for value, tensor in zip(declared, inputs, strict=True):
+            if shapes[value.name] != _declared_shape(value.type.tensor_type):
+                tensor.symbol = _guarded(tensor)
+        import_node = NodeImporter(store)
+        walker = Walker(import_node, model.functions)
         outputs = walker.graph(graph, standard_opset(model), dict(zip(names, inputs, strict=True)))
         symbols = []
         for value, output in zip(graph.output, outputs, strict=True):
             with _naming("output", value):
                 symbols.append(output.symbol)
-        _check(walker.steps, inputs)
-    return Translation(mx.sym.Group(symbols) if len(symbols) > 1 else symbols[0], inputs, store)
+        _check(import_node.steps, inputs)
+    return Translation(mx.sym.Group(symbols) if len(symbols) > 1 else symbols[0], variables, store)
 
 
 @contextlib.contextmanager
@@ -102,6 +108,15 @@ def _input(value: Any, shape: Sequence[Size | None] | None, store: Store) -> Ten
         return store.tensor(
             value.name, dtype, shape, mx.sym.var(value.name, dtype=stored_as(dtype))
         )
+
+
+def _guarded(tensor: Tensor) -> Symbol:
+    """Make binding fail for other sizes than the caller fixed, which the model now relies on."""
+    name = f"{tensor.name}_was_fixed_by_input_shapes"
+    sizes = [size if isinstance(size, int) else 0 for size in tensor.shape] or [1]
+    # The first step passes only these sizes and 1, and the second only an unchanged count.
+    widened = mx.sym.broadcast_to(tensor.symbol, sizes, name=name)
+    return mx.sym.reshape_like(widened, tensor.symbol, name=f"{name}_too")
 
 
 def _input_shapes(

@@ -38,6 +38,10 @@ def value_of(attribute: Any) -> Any:
     return value.decode() if isinstance(value, bytes) else value
 
 
+def attributes_of(node: Any) -> dict[str, Any]:
+    return {attribute.name: value_of(attribute) for attribute in node.attribute}
+
+
 def default_attributes(schema: Any) -> dict[str, Any]:
     """Return an `AttributeProto` for each attribute that has a default."""
     attributes = schema.attributes if schema else {}

@@ -49,6 +49,8 @@ class Tensor:
     """Whether it is a weight, or computed from weights alone."""
     unrounded: Symbol = None
     """A float16 result as it was computed in float32. The next operator may go on from that."""
+    items: "Sequence[Tensor] | None" = None
+    """The tensors of a sequence, which has no symbol of its own."""
 
     @cached_property
     def symbol(self) -> Symbol:
@@ -69,8 +71,17 @@ class Tensor:
     def rank(self) -> int:
         return len(self.shape)
 
+    def as_scalar(self) -> "Tensor":
+        """Return a vector of one element without its axis, and any other tensor as it is."""
+        if self.known_shape != (1,):
+            return self
+        value, sizes = (x if x is None else x.reshape(()) for x in (self.value, self.sizes))
+        return Tensor(self.name, self.dtype, (), lambda: self.symbol, value, sizes)
+
     def axis(self, axis: int) -> int:
         """Count an axis from the front."""
+        if axis >= 0 and self.known_shape is None:
+            return axis
         require(-self.rank <= axis < self.rank, f"axis {axis} of a tensor of rank {self.rank}")
         return axis % self.rank
 

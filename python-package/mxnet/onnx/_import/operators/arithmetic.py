@@ -105,7 +105,7 @@ def mean(node: Node, *xs: Tensor) -> Symbol:
     return _variadic(sym.broadcast_add, node, *xs) / len(xs)
 
 
-@converts("Mod", limits=f"Floating-point numbers need fmod=1. {_IN_FLOAT64}")
+@converts("Mod", limits=f"Floating-point numbers need `fmod=1`. {_IN_FLOAT64}")
 def modulo(node: Node, a: Tensor, b: Tensor, *, fmod: int) -> Symbol:
     require_broadcast(a, b)
     if fmod:

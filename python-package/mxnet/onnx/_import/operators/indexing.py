@@ -5,7 +5,7 @@ from typing import Any
 from mxnet import symbol as sym
 
 from ..converters import Node, converts
-from ..sizes import Open, Size
+from ..sizes import Open, Size, divide
 from ..tensors import Symbol, Tensor, fixed, ints_of, require, sizes_of, stored_as
 from .common import MOST_AXES, alike, along, replaced, transposed, without_axes
 
@@ -36,15 +36,21 @@ def slice_up(
     for axis, start, end, step in bounds:
         size = x.shape[axis]
         if isinstance(end, Open):
-            if end != size:
-                if start < 0 or step < 0:
-                    fixed([end], "a slice that counts from the back")
+            if start < 0 or step < 0:
+                fixed([end], "a slice that counts from the back")
+            if not _reaches(end, size):
                 ruler = along(node.store.ruler(end), axis, x.rank)
                 result = sym.slice_like(result, sym.cast(ruler, stored_as(x.dtype)), axes=(axis,))
-            size, end = end, _FAR
+                size = end
+            end = _FAR
         result, length = _slice_axis(result, x.rank, axis, size, slice(start, end, step))
         shape = replaced(shape, axis, length)
     return node.result(result, shape)
+
+
+def _reaches(end: Open, size: Size) -> bool:
+    """Whether `end` is at least `size`, whatever the open sizes turn out to be."""
+    return end.factor >= size if isinstance(size, int) else divide(end, size) is not None
 
 
 def _slice_axis(
@@ -101,7 +107,7 @@ def _coordinates(node: Node, x: Tensor, indices: Tensor) -> Symbol:
     return sym.stack(*(_from_the_front(node, columns[i], x.shape[i]) for i in range(count)))
 
 
-@converts("GatherND", any_type=True, limits=f"batch_dims must be 0. {_WRAPS}")
+@converts("GatherND", any_type=True, limits=f"`batch_dims` must be 0. {_WRAPS}")
 def gather_nd(node: Node, x: Tensor, indices: Tensor) -> Symbol:
     taken = sym.gather_nd(x.symbol, _coordinates(node, x, indices))
     if indices.rank > 1:
@@ -110,7 +116,7 @@ def gather_nd(node: Node, x: Tensor, indices: Tensor) -> Symbol:
 
 
 @converts(
-    "ScatterND", any_type=True, limits=f"The sizes must be fixed, and reduction none. {_WRAPS}"
+    "ScatterND", any_type=True, limits=f"The sizes must be fixed, and `reduction` none. {_WRAPS}"
 )
 def scatter_nd(node: Node, x: Tensor, indices: Tensor, updates: Tensor) -> Symbol:
     shape, places = fixed(x.shape, "scattering"), _coordinates(node, x, indices)

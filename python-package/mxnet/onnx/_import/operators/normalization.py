@@ -45,7 +45,7 @@ def _per_channel(x: Tensor, parameter: Tensor) -> Symbol:
     "BatchNormalization",
     "SpatialBN",
     ignores=["is_test"],
-    limits="training_mode must be 0, and spatial 1.",
+    limits="`training_mode` must be 0, and `spatial` 1.",
 )
 def batch_norm(
     node: Node,
@@ -126,7 +126,9 @@ def lp_norm(node: Node, x: Tensor, *, axis: int, p: int) -> Symbol:
     return sym.broadcast_div(x.symbol, norm + (norm == 0))
 
 
-@converts("LRN", limits="The input must have four axes, size must be odd, and float64 is refused.")
+@converts(
+    "LRN", limits="The input must have four axes, `size` must be odd, and float64 is refused."
+)
 def local_response_norm(
     node: Node, x: Tensor, *, size: int, alpha: float, beta: float, bias: float
 ) -> Symbol:

@@ -35,7 +35,7 @@ def gemm(
     return node.result(result, [a.shape[transA] if a.known_shape else None, b.shape[1 - transB]])
 
 
-@converts("FC", limits="axis and axis_w must be 1.")
+@converts("FC", limits="`axis` and `axis_w` must be 1.")
 def dense(node: Node, x: Tensor, w: Tensor, b: Tensor, *, axis: int = 1, axis_w: int = 1) -> Any:
     require((axis, axis_w) == (1, 1), f"axis={axis} with axis_w={axis_w}")
     (units,) = fixed(w.shape[:1], "the weight")

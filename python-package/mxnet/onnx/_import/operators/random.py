@@ -11,7 +11,7 @@ from mxnet import symbol as sym
 from ..converters import Node, converts
 from ..tensors import Symbol, Tensor, constant_of, require, stored_as
 
-_NO_SEED = "A seed is refused; call mx.random.seed."
+_NO_SEED = "A seed is refused; call `mx.random.seed`."
 
 
 def _blank(node: Node, example: Tensor | None, shape: tuple[int, ...]) -> Symbol:
@@ -41,7 +41,7 @@ def multinomial(node: Node, x: Tensor, *, sample_size: int) -> Symbol:
 @converts(
     "Dropout",
     ignores=["is_test"],
-    limits="With training_mode, the mask and a seed are refused.",
+    limits="With `training_mode`, the mask and a seed are refused.",
 )
 def dropout(
     node: Node, x: Tensor, ratio: Any = None, training_mode: Any = None, *, seed: Any = None

@@ -9,7 +9,7 @@ from mxnet import symbol as sym
 from ..converters import Node, converts
 from ..tensors import Symbol, Tensor, fixed, ints_of, require
 
-_LIMITS = "Sequences must be of full length, and clip is refused."
+_LIMITS = "Sequences must be of full length, and `clip` is refused."
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,8 @@ def _packed(kind: _Kind, node: Node, w: Tensor, r: Tensor, bias: Tensor | None) 
 
 
 for _name, _kind, _own_limits in (
-    ("LSTM", _LSTM, "Peepholes, input_forget and other activations are refused."),
-    ("GRU", _GRU, "linear_before_reset must be 1, and other activations are refused."),
+    ("LSTM", _LSTM, "Peepholes, `input_forget` and other activations are refused."),
+    ("GRU", _GRU, "`linear_before_reset` must be 1, and other activations are refused."),
     ("RNN", _RNN, "The activation must be Tanh or Relu."),
 ):
     converts(_name, limits=f"{_LIMITS} {_own_limits}", ignores=["output_sequence"])(

@@ -86,7 +86,7 @@ converts("ArgMin")(functools.partial(_position_of, sym.argmin))
 @converts(
     "TopK",
     ignores=["sorted"],
-    limits="k must be a constant. Equal values of float64 may come in any order.",
+    limits="`k` must be a constant. Equal values of float64 may come in any order.",
 )
 def top_k(node: Node, x: Tensor, k: Any, *, axis: int, largest: int = 1) -> list[Symbol]:
     axis = x.axis(axis)

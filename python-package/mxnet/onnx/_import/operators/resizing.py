@@ -9,15 +9,22 @@ import numpy as np
 from mxnet import symbol as sym
 
 from ..converters import Node, converts
-from ..sizes import Size, product
+from ..sizes import Size, divide, product
 from ..tensors import Symbol, Tensor, constant_of, fixed, require, sizes_of
-from .common import along
+from .common import MOST_AXES, along
 
 _ROUNDINGS: dict[str, Callable[[Symbol], Symbol]] = {
     "floor": sym.floor,
     "ceil": sym.ceil,
     "round_prefer_floor": lambda x: sym.ceil(x - 0.5),
     "round_prefer_ceil": lambda x: sym.floor(x + 0.5),
+}
+
+# With a whole scale, these repeat each element.
+_REPEATING = {
+    ("nearest", "asymmetric", "floor"),
+    ("nearest", "half_pixel", "round_prefer_floor"),
+    ("nearest", "half_pixel", "round_prefer_ceil"),
 }
 
 
@@ -35,7 +42,7 @@ class _Axis:
     "Upsample",
     ignores=["extrapolation_value"],  # Only tf_crop_and_resize reads it.
     limits="Scales must be constants, and whole numbers on open axes. Sizes may be those of other "
-    "tensors. antialias, keep_aspect_ratio_policy and tf_crop_and_resize are refused.",
+    "tensors. `antialias`, `keep_aspect_ratio_policy` and `tf_crop_and_resize` are refused.",
 )
 def resize(
     node: Node,
@@ -61,6 +68,17 @@ def resize(
     for axis in _changed_axes(x, axes, scales, sizes):
         # Before operator set 11 the rounding had no name, and depended on the direction.
         rounding = nearest_mode or ("floor" if (axis.scale or 1) >= 1 else "ceil")
+        shape[axis.place] = axis.new
+        copies = divide(axis.new, axis.old)
+        is_whole = isinstance(copies, int) and axis.scale in (None, copies)
+        method = (mode, coordinate_transformation_mode, rounding)
+        if is_whole and method in _REPEATING and x.rank < MOST_AXES:
+            result = sym.repeat(result, copies, axis.place)
+            continue
+
+        if isinstance(axis.old, int):
+            # What follows holds for this size alone, so binding to another should fail.
+            result = sym.reshape(result, (0,) * axis.place + (axis.old, -2))
         sources = _sources(node, axis, coordinate_transformation_mode)
         if mode == "nearest":
             result = sym.take(result, _ROUNDINGS[rounding](sources), axis=axis.place, mode="clip")
@@ -71,7 +89,6 @@ def resize(
             if exclude_outside:
                 taps = _inside_only(taps, node.number(axis.old))
             result = _blended(result, x, axis.place, taps)
-        shape[axis.place] = axis.new
     return node.result(result, shape)
 
 

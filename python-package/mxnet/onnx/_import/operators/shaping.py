@@ -100,7 +100,9 @@ def flatten(node: Node, x: Tensor, *, axis: int) -> Any:
 
 
 @converts("Squeeze", any_type=True)
-def squeeze(node: Node, x: Tensor, axes: Any = None) -> Tensor:
+def squeeze(node: Node, x: Tensor, axes: Any = None) -> Any:
+    if x.known_shape is None:
+        return sym.squeeze(x.symbol, axis=ints_of(axes) or None)
     dropped = {x.axis(axis) for axis in ints_of(axes)}
     if not dropped:
         sizes = fixed(x.shape, "squeezing without axes")
@@ -130,10 +132,10 @@ def transpose(node: Node, x: Tensor, *, perm: tuple[int, ...] = ()) -> Symbol:
 @converts("Concat", any_type=True)
 def concat(node: Node, *xs: Tensor, axis: int = 1) -> Symbol:
     parts = [x.symbol for x in xs if 0 not in (x.known_shape or ())]
-    return sym.concat(*parts, dim=axis if axis >= 0 else xs[0].axis(axis))
+    return sym.concat(*parts, dim=axis if xs[0].known_shape is None else xs[0].axis(axis))
 
 
-@converts("Split", any_type=True, limits="num_outputs needs an axis of fixed size.")
+@converts("Split", any_type=True, limits="`num_outputs` needs an axis of fixed size.")
 def split_up(
     node: Node, x: Tensor, split: Any = None, *, axis: int = 0, num_outputs: int | None = None
 ) -> list[Symbol]:

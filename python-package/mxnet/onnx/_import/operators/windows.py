@@ -15,7 +15,7 @@ from .shaping import pad_axis
 
 Ints = tuple[int, ...]
 
-_SAME = "auto_pad with a stride needs fixed sizes."
+_SAME = "`auto_pad` with a stride needs fixed sizes."
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,13 @@ def _padded(x: Symbol, before: Sequence[int], after: Sequence[int], filler: Symb
     return x
 
 
+def _ranked(node: Node, x: Tensor, kernel: Ints) -> Tensor:
+    """A model need not state its inputs' ranks, but a window implies one."""
+    if x.known_shape is not None:
+        return x
+    return node.store.tensor(x.name, x.dtype, [None] * (2 + len(kernel)), x.symbol)
+
+
 def _kernel_of(w: Tensor, kernel_shape: Ints) -> Ints:
     kernel = fixed(w.shape[2:], "the weight")
     require(kernel_shape in ((), kernel), f"kernel_shape={kernel_shape} for a kernel of {kernel}")
@@ -86,13 +93,14 @@ def convolution(
     kernel_shape: Ints = (),
     pads: Ints = (),
     strides: Ints = (),
-) -> Symbol:
+) -> Tensor:
     window = _window(_kernel_of(w, kernel_shape), strides, dilations, pads)
     window = _auto_padded(window, x, auto_pad)
+    (filters,) = fixed(w.shape[:1], "the weight")
     data, margins = x.symbol, window.before
     if window.before != window.after:
         data, margins = _padded(data, window.before, window.after, node.constant(0, x.dtype)), ()
-    return sym.Convolution(
+    result = sym.Convolution(
         data,
         w.symbol,
         bias.symbol if bias else None,
@@ -100,15 +108,17 @@ def convolution(
         stride=window.strides,
         dilate=window.dilations,
         pad=margins,
-        num_filter=fixed(w.shape, "the weight")[0],
+        num_filter=filters,
         num_group=group,
         no_bias=bias is None,
     )
+    unknown = [None, filters, *(None for _ in window.kernel)]
+    return node.result(result, node.outputs[0].shape or unknown)
 
 
 @converts(
     "ConvTranspose",
-    limits="output_shape needs fixed sizes. With three axes, float64 and dilations are refused.",
+    limits="`output_shape` needs fixed sizes. With three axes, float64 and dilations are refused.",
 )
 def transposed_convolution(
     node: Node,
@@ -124,9 +134,9 @@ def transposed_convolution(
     output_shape: Ints = (),
     pads: Ints = (),
     strides: Ints = (),
-) -> Any:
+) -> Tensor:
     window = _window(_kernel_of(w, kernel_shape), strides, dilations, pads)
-    rank = len(window.kernel)
+    x, rank = _ranked(node, x, window.kernel), len(window.kernel)
     if rank == 3:
         require(x.dtype == np.float32, "a window of three axes in float64")
         require(max(window.dilations) == 1, "a window of three axes with dilations")
@@ -160,8 +170,6 @@ def transposed_convolution(
     result = _padded(result, head, tail, node.constant(0, x.dtype))
     if bias:
         result = sym.broadcast_add(result, along(bias.symbol, 1, rank + 2))
-    if x.known_shape is None:
-        return result
     growth = (np.subtract(window.spans, window.before) - after).tolist()
     sizes = [
         (size - 1) * stride + more if isinstance(size, int) else None
@@ -183,7 +191,8 @@ def _pool(
     p: float = 2,
     pads: Ints = (),
     strides: Ints = (),
-) -> Any:
+) -> Tensor:
+    x = _ranked(node, x, kernel_shape)
     window = _auto_padded(_window(kernel_shape, strides, dilations, pads), x, auto_pad)
     require(max(window.dilations) == 1, f"dilations={dilations}")
     options = {"kernel": window.kernel, "stride": window.strides}
@@ -214,8 +223,6 @@ def _pool(
             result = result / sym.Pooling(mask, pool_type=kind, **options)
     if kind == "sum":
         result = result ** (1 / p)
-    if x.known_shape is None:
-        return result
     return node.result(result, [*x.shape[:2], *_window_counts(window, x, ceil_mode)])
 
 
@@ -251,7 +258,7 @@ def _global_pool(kind: str, node: Node, x: Tensor, *, p: float = 2) -> Symbol:
 
 
 for _name, _kind in ("AveragePool", "avg"), ("MaxPool", "max"), ("LpPool", "sum"):
-    _limits = f"Dilations are refused. {_SAME} So may ceil_mode."
+    _limits = f"Dilations are refused. {_SAME} So may `ceil_mode`."
     if _kind == "max":
         _limits += " The second output is refused."
     converts(_name, limits=_limits, ignores=["storage_order"])(functools.partial(_pool, _kind))
