@@ -41,12 +41,16 @@ def test_with_older_packages(prefix_with):
     prefix_with("python=3.10", pip=(f"pytest {pins}",)).check("check_convert.py", "-m", "not slow")
 
 
-def test_a_missing_package_is_named(newest, tmp_path):
+def test_only_the_formats_that_need_a_package_ask_for_it(newest, tmp_path):
     newest.python("-c", SAVE, cwd=tmp_path)
     words = ("model", "--to", "onnx", "-o", "model.onnx", "--input", "data=1,3")
     result = newest.python("-m", "mxnet.convert", *words, cwd=tmp_path, check=False)
     assert_refused(result, "needs onnx and onnxruntime", "pip install onnx onnxruntime")
     assert not (tmp_path / "model.onnx").exists()
+
+    words = ("model", "--to", "bfloat16", "-o", "small", "--input", "data=1,3")
+    result = newest.python("-m", "mxnet.convert", *words, cwd=tmp_path, check=False)
+    assert "Wrote small-0000.params" in result.stdout or "AVX-512" in result.stderr
 
 
 @pytest.mark.slow

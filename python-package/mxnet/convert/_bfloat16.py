@@ -17,6 +17,7 @@ from ._job import ConversionError
 JsonNode = dict[str, Any]
 Entry = list[int]  # A node's number, one of its outputs, and that output's version.
 
+_BFLOAT16 = np.dtype([("bfloat16", np.uint16)])  # As MXNet spells it.
 _BFLOAT16_CODE = "12"  # As the attribute __dtype__ has it.
 
 
@@ -180,4 +181,4 @@ def _round(values: Array) -> Any:
     """Round to the nearest bfloat16, and ties to the even one. The library's cast truncates."""
     bits = values.view(np.uint32)
     nearest = (bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000
-    return mx.nd.amp_cast(mx.nd.array(nearest.view(np.float32)), dtype="bfloat16")
+    return mx.nd.amp_cast(mx.nd.array(nearest.view(np.float32)), dtype=_BFLOAT16)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import mxnet as mx
+import numpy as np
 from numpy.typing import NDArray
 
 from ..onnx._export import input_names, load_checkpoint, shape_mode
@@ -22,6 +23,7 @@ Batch = Mapping[str, Array]
 
 # The library fuses layers when it binds on cpu(0). A check should run the model as it is written.
 _UNFUSED = mx.cpu(1)
+_FLOAT32_CODE, _FLOAT16_CODE = "0", "2"
 _WEIGHT_ROLES = ("weight", "bias", "gamma", "beta", "mean", "var", "parameters")
 
 
@@ -75,6 +77,21 @@ class Checkpoint:
         """Return the contents of the symbol's JSON file, to edit."""
         return dict(json.loads(self.symbol.tojson(remove_amp_cast=False)))
 
+    def in_float32(self) -> "Checkpoint":
+        """Return the model with float32 for float16, in which MXNet's CPU code cannot multiply."""
+        graph = self.graph()
+        for node in graph["nodes"]:
+            attributes = node.get("attrs", {})
+            if attributes.get("dtype") == "float16":
+                attributes["dtype"] = "float32"
+            if attributes.get("__dtype__") == _FLOAT16_CODE:
+                attributes["__dtype__"] = _FLOAT32_CODE
+        weights = {
+            name: weight.astype("float32") if weight.dtype == np.float16 else weight
+            for name, weight in self.weights.items()
+        }
+        return Checkpoint(mx.sym.load_json(json.dumps(graph)), weights, self.files)
+
     def part(self, places: Sequence[int]) -> "Checkpoint":
         """Return the model whose outputs are these of `tensors`."""
         return Checkpoint(mx.sym.Group([self.tensors[place] for place in places]), self.weights)
@@ -83,6 +100,12 @@ class Checkpoint:
         """Return `shapes` and those of the weights, as `Symbol.infer_shape` takes them."""
         known = {name: weight.shape for name, weight in self.weights.items()} | dict(shapes)
         return {name: tuple(known[name]) for name in self.symbol.list_inputs() if name in known}
+
+    def tensor_types(self, input_types: Mapping[str, Any]) -> list[Any]:
+        """Return the type of each of `tensors`, or None where it cannot be inferred."""
+        known = {name: weight.dtype for name, weight in self.weights.items()} | dict(input_types)
+        used = {name: known[name] for name in self.symbol.list_arguments() if name in known}
+        return list(self.tensors.infer_type_partial(**used)[1])
 
     def run(self, batch: Batch) -> list[Array]:
         """Return the outputs for one value of each input."""
@@ -160,6 +183,7 @@ def opened(prefix: str, epoch: int) -> Iterator[Checkpoint]:
     files = files_of(prefix, epoch)
     _require_files(prefix, *files)
     try:
+        json.loads(files[0].read_text("utf-8"))  # The library's own account of bad JSON is obscure.
         symbol, weights = load_checkpoint(*files)
     except (mx.MXNetError, OSError, ValueError) as error:
         raise ConversionError(

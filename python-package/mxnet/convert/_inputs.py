@@ -1,5 +1,6 @@
 """The values that a check feeds to a model: the user's samples, or random numbers."""
 
+import math
 import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -45,7 +46,7 @@ class Inputs:
         """Return the samples, cut to the shapes. Without samples, return one random batch."""
         if not self._samples:
             return [self._random(self._first_that_fits())]
-        rows = {name: _rows(shape, self._samples[name]) for name, shape in self.shapes.items()}
+        rows = {name: self._rows_in_a_batch(name) for name in self.shapes}
         counts = {len(self._samples[name]) // rows[name] for name in rows}
         if len(counts) > 1 or 0 in counts:
             held = ", ".join(f"{len(self._samples[name])} for {name}" for name in rows)
@@ -73,6 +74,14 @@ class Inputs:
             f"MXNet runs the model at {describe(sizes)}, but not at {describe(other)}: "
             f"{self._complaint(other)}. Give --input a number for each size that cannot change."
         )
+
+    def _rows_in_a_batch(self, name: str) -> int:
+        size = self.shapes[name][0]
+        if isinstance(size, int):
+            return size
+        # If the inputs have unequal numbers of rows, these are not samples, and all are one batch.
+        are_samples = len({len(values) for values in self._samples.values()}) == 1
+        return 1 if are_samples else len(self._samples[name])
 
     def _resized(self, sizes: Sizes, step: int) -> Sizes:
         batch_size = self._batch_size_name()
@@ -116,18 +125,13 @@ class Inputs:
         if complaint := self._complaint(sizes):
             raise ConversionError(
                 f"the model does not take {describe(sizes)}: {complaint}. "
-                "Give --input the shapes that it was made for."
+                "Give --input the shapes that it was made for, and leave open only what can change."
             )
 
     def _random(self, sizes: Sizes) -> Batch:
         generator = np.random.default_rng(0)
         batch = {}
         for name, shape in sizes.items():
-            if np.prod(shape, dtype=float) > _LARGEST_INPUT:
-                raise ConversionError(
-                    f"{describe({name: shape})} has more than the {_LARGEST_INPUT} elements "
-                    "that an array of MXNet can hold. Give --input smaller sizes."
-                )
             whole = _whole_numbers(self._model, name, self.dtypes[name])
             values = (
                 generator.choice(whole, shape) if whole else generator.random(shape, np.float32)
@@ -150,11 +154,6 @@ def _open_sizes(shapes: Mapping[str, Shape]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _rows(shape: Shape, samples: Array) -> int:
-    """Return how many rows of the samples make one batch."""
-    return shape[0] if isinstance(shape[0], int) else min(len(samples), 1)
-
-
 def _repeated(batch: Batch, sizes: Sizes) -> Batch:
     """Repeat or cut real values to other sizes."""
     return {
@@ -165,7 +164,7 @@ def _repeated(batch: Batch, sizes: Sizes) -> Batch:
 
 def _load_samples(file: Path, model: Checkpoint) -> dict[str, Array]:
     arguments = ", ".join(f"{name}=..." for name in model.inputs)
-    fix = f"Write it with numpy.savez({str(file)!r}, {arguments})."
+    fix = f"Write it with numpy.savez('samples.npz', {arguments})."
     try:
         with file.open("rb") as stream:
             if not zipfile.is_zipfile(stream):
@@ -228,6 +227,11 @@ def _checked_shape(name: str, shape: Shape) -> tuple[Any, ...]:
         raise ConversionError(
             f"--input {describe({name: shape})} is not a shape. Each size is a positive number, "
             f"or a name if it is open, as in {name}=N,3,224,224."
+        )
+    if math.prod(int(size) for size in sizes if not isinstance(size, str)) > _LARGEST_INPUT:
+        raise ConversionError(
+            f"--input {describe({name: shape})} has more than the {_LARGEST_INPUT} elements "
+            "that an array of MXNet can hold. Give smaller sizes."
         )
     return tuple(size if isinstance(size, str) else int(size) for size in sizes)
 

@@ -16,6 +16,11 @@ _RANDOM_OPERATOR = re.compile(
     r"_(random|sample)_.*|_shuffle"
     r"|_npi_(bernoulli|choice|exponential|gamma|multinomial|normal|uniform)(_n)?"
 )
+# The smallest change of an input can change these operators' results entirely.
+_SELECTING = re.compile(
+    r"argmax|argmin|argsort|topk|box_nms|MultiBoxDetection|Proposal|equal|greater|less"
+    r"|ceil|floor|round|rint|sign$"
+)
 _MOST_BATCHES = 8
 
 
@@ -43,6 +48,11 @@ def write_onnx(model: Checkpoint, job: Job) -> Report:
         f"The largest difference is {max(differences.values(), default=0):.1e} of the largest "
         f"value, and {check.tolerance:g} is allowed.",
     ]
+    if check.met_near_ties:
+        findings.append(
+            "Rounding turned a near tie, so the outputs themselves differ. The figure holds with "
+            "MXNet's own values going into each node that sorts or selects."
+        )
     if check.random:
         findings.append(
             "The model draws random numbers. What goes into the draws was compared, "
@@ -72,16 +82,21 @@ class _Check:
     """Compares the exported file with the checkpoint."""
 
     def __init__(self, model: Checkpoint, job: Job) -> None:
-        self._model = model
+        has_float16 = any(weight.dtype == np.float16 for weight in model.weights.values())
+        self._exported = model
+        self._model = model.in_float32() if has_float16 else model
         self._job = job
         self._session = _session(job.destination.read_bytes())
-        self.random = _random_tensors(model.nodes)
-        self.tolerance = job.tolerance if job.tolerance is not None else _usual_tolerance(model)
+        self.random = _downstream(model.nodes, list(filter(_is_random, model.nodes)))
+        self.selecting = [node for node in model.nodes if _SELECTING.search(node.operator)]
+        self.met_near_ties = False
+        usual = 0.02 if has_float16 else 0.001
+        self.tolerance = usual if job.tolerance is None else job.tolerance
 
     def compare(self, batch: Batch, size: str) -> dict[str, float]:
         """Return the difference of each output, or raise an error that names the node at fault."""
         names = self._model.symbol.list_outputs()
-        expected = self._model.run(batch)
+        expected = self._in_mxnet(self._model, batch)
         for name, values in zip(names, expected, strict=True):
             if values.size and np.isnan(values).all():
                 raise ConversionError(
@@ -98,18 +113,30 @@ class _Check:
             if places[name] not in self.random or got.shape != wanted.shape:
                 differences[name] = _difference(got, wanted)
 
-        worst = max(differences, key=differences.__getitem__, default=None)
-        failed = worst is not None and differences[worst] > self.tolerance
-        if failed or self.random:
-            self._job.progress("Comparing node by node")
-            self._compare_nodes(batch, size)
-        if worst and failed:
-            raise self._mismatch(f"the output {worst}", differences[worst], size)
+        failed = [name for name in differences if differences[name] > self.tolerance]
+        if not failed:
+            # Outputs prove little if they are random, constant, or a selection of nothing.
+            if self.random or self.selecting or any(np.unique(x).size < 2 for x in expected):
+                selected = _downstream(self._model.nodes, self.selecting)
+                self._compare_nodes(batch, size, left_out=self.random | selected)
+            return differences
+
+        by_node = self._compare_nodes(batch, size, left_out=self.random)
+        for name in failed:
+            if not self.selecting or places[name] not in by_node:
+                raise self._mismatch(f"the output {name}", differences[name], size)
+            differences[name] = by_node[places[name]]
+        self.met_near_ties = True
         return differences
 
-    def _compare_nodes(self, batch: Batch, size: str) -> None:
+    def _compare_nodes(self, batch: Batch, size: str, left_out: set[int]) -> dict[int, float]:
+        """Return the difference of each tensor, or raise an error for the first that is large.
+
+        Rounding can turn a near tie either way, so a node that selects gets MXNet's own inputs.
+        """
         import onnx
 
+        self._job.progress("Comparing node by node")
         exported = onnx.load(str(self._job.destination), "protobuf")
         computed = {name for node in exported.graph.node for name in node.output}
         names = tensor_names(self._model.symbol)
@@ -117,37 +144,56 @@ class _Check:
             place: node
             for node in self._model.nodes
             for place in node.outputs
-            if names[place] in computed and place not in self.random
+            if names[place] in computed and place not in left_out
         }
         if not producers:
-            return
+            return {}
+        values = self._in_mxnet(self._model.part(list(producers)), batch)
+        expected = dict(zip(producers, values, strict=True))
+        selected = {place for node in self.selecting for place in node.inputs} & expected.keys()
+        dtypes = self._exported.tensor_types({name: batch[name].dtype for name in batch})
+        _pin(exported.graph, {names[i]: np.asarray(expected[i], dtypes[i]) for i in selected})
         del exported.graph.output[:]
         exported.graph.output.extend(onnx.ValueInfoProto(name=names[place]) for place in producers)
-
         actual = _run(_session(exported.SerializeToString()), batch, size)
-        expected = self._model.part(list(producers)).run(batch)
-        for node, got, wanted in zip(producers.values(), actual, expected, strict=True):
-            place = f"node {node.name} ({node.operator})"
-            if got.shape != wanted.shape:
+
+        differences = {}
+        for (place, node), got in zip(producers.items(), actual, strict=True):
+            label = f"node {node.name} ({node.operator})"
+            if got.shape != expected[place].shape:
                 raise ConversionError(
-                    f"ONNX Runtime differs from MXNet at {size}, first in {place}: its shape is "
-                    f"{got.shape} and should be {wanted.shape}. Nothing was written."
+                    f"ONNX Runtime differs from MXNet at {size}, first in {label}: its shape is "
+                    f"{got.shape} and should be {expected[place].shape}. Nothing was written."
                 )
-            if (difference := _difference(got, wanted)) > self.tolerance:
-                raise self._mismatch(place, difference, size)
+            differences[place] = _difference(got, expected[place])
+            if differences[place] > self.tolerance:
+                if node in self.selecting:
+                    label += ", which may order equal values differently"
+                raise self._mismatch(label, differences[place], size)
+        return differences
+
+    def _in_mxnet(self, model: Checkpoint, batch: Batch) -> list[Array]:
+        if self._model is not self._exported:
+            halves = [name for name in batch if batch[name].dtype == np.float16]
+            batch = {**batch, **{name: batch[name].astype(np.float32) for name in halves}}
+        return model.run(batch)
 
     def _mismatch(self, place: str, difference: float, size: str) -> ConversionError:
         return ConversionError(
             f"ONNX Runtime differs from MXNet at {size}, first in {place}, by {difference:.2g} of "
-            f"the largest value, where {self.tolerance:g} is allowed. Nothing was written. If that "
-            "node sorts or selects, near ties may be the cause: check on real inputs with "
-            "--samples. To accept the difference, raise --tolerance."
+            f"the largest value, where {self.tolerance:g} is allowed. Nothing was written. "
+            "To check on real inputs, add --samples. To accept the difference, raise --tolerance."
         )
 
 
-def _usual_tolerance(model: Checkpoint) -> float:
-    has_float16 = any(weight.dtype == np.float16 for weight in model.weights.values())
-    return 0.02 if has_float16 else 0.001
+def _pin(graph: Any, values: Mapping[str, Array]) -> None:
+    """Make the readers of these tensors read constants. The tensors are still computed."""
+    import onnx
+
+    for name, value in values.items():
+        graph.initializer.append(onnx.numpy_helper.from_array(value, f"{name}/pinned"))
+    for node in graph.node:
+        node.input[:] = [f"{name}/pinned" if name in values else name for name in node.input]
 
 
 def _session(serialized: bytes) -> Any:
@@ -185,11 +231,15 @@ def _difference(actual: Array, expected: Array) -> float:
     return float(error / (np.abs(wanted).max(initial=0) or 1))
 
 
-def _random_tensors(nodes: Sequence[Node]) -> set[int]:
-    """Return the places of the tensors that depend on a random draw."""
-    random: set[int] = set()
+def _is_random(node: Node) -> bool:
+    drops = node.operator == "Dropout" and node.attributes.get("mode") == "always"
+    return drops or bool(_RANDOM_OPERATOR.fullmatch(node.operator))
+
+
+def _downstream(nodes: Sequence[Node], sources: Sequence[Node]) -> set[int]:
+    """Return the places of the sources' outputs, and of all tensors that depend on them."""
+    places = {place for node in sources for place in node.outputs}
     for node in nodes:
-        drops = node.operator == "Dropout" and node.attributes.get("mode") == "always"
-        if drops or _RANDOM_OPERATOR.fullmatch(node.operator) or random.intersection(node.inputs):
-            random.update(node.outputs)
-    return random
+        if places.intersection(node.inputs):
+            places.update(node.outputs)
+    return places

@@ -43,7 +43,7 @@ def write_int8(model: Checkpoint, job: Job) -> Report:
         )
     batches = Inputs(model, job).batches()
     try:
-        quantized = to_int8(model, _counted(batches, "Calibrating", job.progress))
+        quantized = to_int8(model, lambda: _counted(batches, "Calibrating", job.progress))
     except mx.MXNetError as error:
         raise ConversionError(f"MXNet cannot quantize the model: {reason(error)}.") from error
     _save(quantized, job)

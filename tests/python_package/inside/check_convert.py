@@ -95,6 +95,24 @@ def check_onnx_of_indices_and_lengths(dtype):
     assert declared == f"tensor({dtype or 'float'})"
 
 
+def check_onnx_of_float16_which_mxnet_cannot_run_on_a_cpu():
+    weights = random_weights(classifier(), {"data": PICTURES})
+    halves = {k: x.astype("float16") if k[0] in "ace" else x for k, x in weights.items()}
+    save(S.topk(S.cast(classifier(), "float32"), k=2, ret_typ="value"), halves)
+    convert("m", "onnx", "m.onnx", inputs={"data": ("N", 3, 8, 8)})
+    (expected,) = in_mxnet(S.topk(classifier(), k=2, ret_typ="value"), weights, {"data": PICTURES})
+    assert_same(in_runtime("m.onnx", {"data": PICTURES.astype("float16")}), [expected], 0.01)
+
+
+def check_onnx_on_samples_whose_first_axis_is_time():
+    layer = mx.gluon.rnn.GRU(3)
+    save(layer(DATA, [S.var("state")])[0], data=numbers(5, 2, 4), state=numbers(1, 2, 3))
+    np.savez("s.npz", data=numbers(5, 2, 4), state=numbers(1, 2, 3))
+    shapes = {"data": ("T", "N", 4), "state": (1, "N", 3)}
+    report = convert("m", "onnx", "m.onnx", inputs=shapes, samples="s.npz")
+    assert "at data=5,2,4 state=1,2,3 and at data=6,34,4 state=1,34,3" in report.findings[0]
+
+
 def check_onnx_of_a_model_that_draws_random_numbers():
     mean = S.FullyConnected(DATA, num_hidden=3)
     save(S.sample_normal(mean, S.ones_like(mean)), data=numbers(2, 4))
@@ -127,6 +145,29 @@ def check_a_difference_names_the_first_node_and_keeps_the_old_file(command, faul
     status, text = command("m --to onnx -o m.onnx --input data=2,3")
     assert status == 1 and "first in node second (tanh)" in text and files() == before
     assert command("m --to onnx -o m.onnx --input data=2,3 --tolerance 0.9")[0] == 0
+
+
+def check_an_output_that_hides_a_difference(faulty_export):
+    save(S.relu(S.tanh(DATA, name="hidden") - 2), {})
+    faulty_export("Tanh", lambda node, _: setattr(node, "op_type", "Softsign"))
+    with pytest.raises(ConversionError, match="first in node hidden"):
+        convert("m", "onnx", "m.onnx", inputs={"data": (2, 3)})
+
+
+def check_a_near_tie_passes_but_a_wrong_selection_does_not(faulty_export):
+    def add_noise(node, model):
+        model.graph.initializer.append(onnx.numpy_helper.from_array(np.float32([0, 1e-6]), "noise"))
+        node.CopyFrom(onnx.helper.make_node("Add", [node.input[0], "noise"], node.output))
+
+    save(S.argmax(S.relu(DATA), axis=1, name="best"), {})
+    np.savez("s.npz", np.ones((1, 2)))
+    faulty_export("Relu", add_noise)
+    assert "near tie" in convert("m", "onnx", "m.onnx", samples="s.npz").findings[-1]
+
+    np.savez("s.npz", [[1.0, 2.0]])
+    faulty_export("ArgMax", lambda node, _: setattr(node, "op_type", "ArgMin"))
+    with pytest.raises(ConversionError, match=r"first in node best \(argmax\)"):
+        convert("m", "onnx", "m.onnx", samples="s.npz")
 
 
 def check_a_difference_at_the_second_size_alone(faulty_export):
@@ -278,6 +319,21 @@ def check_a_smaller_type_reports_its_true_distance(to, limit, command):
     assert status == 1 and "Convert the" in text
 
 
+@pytest.mark.parametrize("ends_in_relu", [False, True])
+@pytest.mark.parametrize("is_shortcut_signed", [False, True])
+def check_int8_of_a_residual_block(is_shortcut_signed, ends_in_relu):
+    def layer(x, has_relu=False):
+        x = S.Convolution(x, kernel=(1, 1), num_filter=8)
+        return S.Activation(x, "relu") if has_relu else x
+
+    x = layer(DATA, True)
+    x = layer(layer(x, True)) + (layer(x) if is_shortcut_signed else x)
+    save(layer(S.Activation(x, "relu") if ends_in_relu else x), data=PICTURES)
+    np.savez("s.npz", PICTURES)
+    (distance,) = convert("m", "int8", "out", samples="s.npz").differences.values()
+    assert "with_sum" in Path("out-symbol.json").read_text() and distance < 0.03
+
+
 @pytest.mark.parametrize(
     ("line", "fragments"),
     [
@@ -339,4 +395,4 @@ def check_the_model_zoo(name, to):
     np.savez("s.npz", pictures)
     report = convert("m", to, "out", samples="s.npz")
     print(report)
-    assert max(report.differences.values(), default=0) < (0.3 if to == "int8" else 0.05)
+    assert max(report.differences.values(), default=0) < 0.05
