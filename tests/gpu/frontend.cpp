@@ -87,7 +87,17 @@ TEST_CASE("arrays are saved from four GPUs") {
   for (int id = 0; id < 4; ++id) {
     arrays["on " + std::to_string(id)] = NDArray(Floats(3, id), Shape(3), Context::gpu(id));
   }
-  CHECK_NOTHROW(NDArray::Save("four-gpus.params", arrays));
+  NDArray::Save("four-gpus.params", arrays);
+
+  // Python's files often say that a sparse array stores no values, when it was still being made.
+  std::string bytes = ReadFile("four-gpus.params");
+  for (char storage : {1, 2}) {
+    const size_t start = bytes.find(std::string("\xC9\xFA\x93\xF9") + storage);
+    REQUIRE(start != bytes.npos);
+    const size_t kFirstStoredExtent = 12;
+    bytes[start + kFirstStoredExtent] = 0;
+  }
+  WriteFile("four-gpus.params", bytes);
 }
 
 TEST_SUITE_END();

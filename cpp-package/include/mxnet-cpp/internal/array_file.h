@@ -59,7 +59,7 @@ class AbsentGpus {
     const bool has_storage = mark == kClassicMark || mark == kNumpyMark;
     const int storage = has_storage ? Take<int32_t>() : int{kDense};
     const int index_lists = storage == kCsr ? 2 : storage == kRowSparse ? 1 : 0;
-    const uint64_t stored_values = index_lists > 0 ? TakeSize<int64_t>(Take<int32_t>()) : 0;
+    const uint64_t values_per_index = index_lists > 0 ? TakeValuesPerIndex() : 0;
 
     const bool is_oldest = !has_storage && mark != kDenseOnlyMark;
     const int32_t rank = is_oldest ? static_cast<int32_t>(mark) : Take<int32_t>();
@@ -68,12 +68,25 @@ class AbsentGpus {
     const uint64_t all_values = is_oldest ? TakeSize<uint32_t>(rank) : TakeSize<int64_t>(rank);
 
     VisitDevice();
-    uint64_t data_bytes = TakeWidth() * (index_lists > 0 ? stored_values : all_values);
+    const uint64_t value_width = TakeWidth();
+    uint64_t values = all_values;
+    uint64_t index_bytes = 0;
     for (int i = 0; i < index_lists; ++i) {
-      const uint64_t width = TakeWidth();
-      data_bytes += width * TakeSize<int64_t>(Take<int32_t>());
+      const uint64_t index_width = TakeWidth();
+      const uint64_t indices = TakeSize<int64_t>(Take<int32_t>());
+      index_bytes += index_width * indices;
+      values = values_per_index * indices;  // The last list counts.
     }
-    Skip(data_bytes);
+    Skip(value_width * values + index_bytes);
+  }
+
+  // Reads the shape of a sparse array's stored values. Its first extent is of no use, because the
+  // library writes it before it has waited for the array.
+  uint64_t TakeValuesPerIndex() {
+    const int32_t rank = Take<int32_t>();
+    if (rank < 1) return 0;
+    Skip(sizeof(int64_t));
+    return TakeSize<int64_t>(rank - 1);
   }
 
   void VisitDevice() {
@@ -191,6 +204,7 @@ inline void WriteArrays(const Handles& arrays, const Names& names, Replacement* 
   for (NDArrayHandle array : arrays) {
     size_t size = 0;
     const char* bytes = nullptr;
+    Check(MXNDArrayWaitToRead(array), "cannot save an array");
     Check(MXNDArraySaveRawBytes(array, &size, &bytes), "cannot save an array");
     file->Write(bytes, size);
   }
