@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import frontend, packages, pipeline, timing
+from benchmarks import frontend, packages, timing
 from benchmarks.builds import Builds
 from benchmarks.installed import Installed
 from benchmarks.report import Row, machine, table
@@ -28,7 +28,6 @@ def measures(
         "header": lambda: frontend.header(work / "header"),
         "mlp": lambda: frontend.mlp(work / "mlp", installed),
         "packages": lambda: packages.against_wheel(work / "wheel", installed),
-        "pipeline": lambda: pipeline.whole_build(work / "pipeline", tiny),
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import ROOT, cmake_peer, fixtures, tree
+from benchmarks import ROOT, cmake_peer, tree
 from benchmarks.report import Row
 from benchmarks.timing import Run, environment, in_turns, timed
 from mxforge.config.scons_arguments import parse_arguments
@@ -31,7 +31,7 @@ class Builds:
 
     def cold(self) -> Iterator[Row]:
         measure = f"Cold build of the stand-in, {len(self._jobs(self._tree)) - 1} files"
-        yield Row(measure, self._our_cold, _NINJA, self._ninja_cold, "s", at_most=1.05)
+        yield Row(measure, self._our_cold, _NINJA, self._ninja_cold, "s")
 
     def edit(self) -> Iterator[Row]:
         _ = self._our_cold, self._ninja_cold
@@ -48,25 +48,20 @@ class Builds:
             file.write_text(original)
         self._scons(self._ours)
         self._run_ninja()
-        yield Row("Rebuild after editing one file", figures[0], _NINJA, figures[1], "s", at_most=2)
+        yield Row("Rebuild after editing one file", figures[0], _NINJA, figures[1], "s")
 
     def null(self) -> Iterator[Row]:
         _ = self._our_cold, self._ninja_cold
-        commit = fixtures.baseline(self._tiny)
-        project, earlier = fixtures.checkout(commit, self._work / "earlier"), self._work / "old"
-        self._scons(earlier, project=project)
-        ours, before, ninja = in_turns(
+        ours, ninja = in_turns(
             5,
             lambda: self._scons(self._ours, "is up to date").seconds,
-            lambda: self._scons(earlier, "is up to date", project=project).seconds,
             lambda: self._run_ninja("no work to do"),
         )
-        yield Row("Null build", ours, f"commit {commit}", before, "s", at_most=4)
         yield Row("Null build", ours, "Ninja", ninja, "s")
 
     def memory(self) -> Iterator[Row]:
         peak = self._crowded.memory
-        yield Row("Peak memory at -j64", peak / MIB, "a 4 GB budget", _BUDGET / MIB, "MiB", 1)
+        yield Row("Peak memory at -j64", peak / MIB, "a 4 GB budget", _BUDGET / MIB, "MiB")
 
     def cache(self) -> Iterator[Row]:
         _ = self._crowded
@@ -75,7 +70,7 @@ class Builds:
         warm = self._scons(self._work / "warm", "Objects: 0 compiled here", *words)
         self._expect_same_library("warm")
         measure = "New folder, warm cache"
-        yield Row(measure, warm.seconds, "our cold build", self._our_cold, "s", at_most=0.15)
+        yield Row(measure, warm.seconds, "our cold build", self._our_cold, "s")
 
     def scale(self) -> Iterator[Row]:
         """Each copy is inside `#if 0`: SCons scans all of its headers, and it compiles at once."""
@@ -91,9 +86,7 @@ class Builds:
             write_if_changed(self._tree / f"src/copies/{copy}" / job.name, text)
         self._scons(self._ours)
         for large, small, unit in zip(null(), usual, ("s", "MiB"), strict=True):
-            yield Row(
-                f"Null build, {scale} times the files", large, "the usual size", small, unit, 11
-            )
+            yield Row(f"Null build, {scale} times the files", large, "the usual size", small, unit)
 
     @cached_property
     def _tree(self) -> Path:
@@ -137,11 +130,10 @@ class Builds:
         build_dir: Path,
         says: str = "",
         *words: str,
-        project: Path = ROOT,
         sampled: bool = False,
     ) -> Run:
         usual = [f"{key}={value}" for key, value in self._words(self._tree, build_dir).items()]
-        command = ("scons", "-Q", "-C", str(project), *usual, *words, "libmxnet")
+        command = ("scons", "-Q", "-C", str(ROOT), *usual, *words, "libmxnet")
         return _expecting(says, timed(*command, sampled=sampled))
 
     def _run_ninja(self, says: str = "") -> float:

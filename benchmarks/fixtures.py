@@ -3,9 +3,6 @@
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks import ROOT
-from mxforge.support import process
-
 
 def assemble_stand_in(root: Path) -> None:
     import_module("standin").assemble(root)
@@ -27,15 +24,3 @@ def frontend_flags() -> list[str]:
 
 def apache_package() -> Path:
     return Path(import_module("support.apache").apache_package())
-
-
-def checkout(commit: str, folder: Path) -> Path:
-    """Copy the project as it was at `commit`."""
-    process.output_of(["git", "clone", "--quiet", "--shared", ROOT, folder])
-    process.output_of(["git", "-C", folder, "checkout", "--quiet", commit])
-    return folder
-
-
-def baseline(tiny: bool) -> str:
-    """The first release. A shallow clone lacks it, and a tiny run judges nothing."""
-    return "HEAD" if tiny else "40dff14"

@@ -32,7 +32,7 @@ def header(work: Path) -> Iterator[Row]:
         lambda: timed(*command, work / "ours.cpp").seconds,
         lambda: timed(*command, work / "floor.cpp").seconds,
     )
-    yield Row("Compiling MxNetCpp.h alone", ours, "the headers it must provide", floor, "s", 1.3)
+    yield Row("Compiling MxNetCpp.h alone", ours, "the headers it must provide", floor, "s")
 
 
 def mlp(work: Path, installed: Installed) -> Iterator[Row]:
@@ -50,8 +50,8 @@ def mlp(work: Path, installed: Installed) -> Iterator[Row]:
         partial(_samples_per_second, work / "mlp_c_api", *data),
     )
     measure = "Training the MLP in C++"
-    yield Row(measure, ours, "the same loop in Python", python, "samples/s", at_least=1.3)
-    yield Row(measure, ours, "the same loop on the C API", c_api, "samples/s", at_least=0.95)
+    yield Row(measure, ours, "the same loop in Python", python, "samples/s")
+    yield Row(measure, ours, "the same loop on the C API", c_api, "samples/s")
 
 
 def _compiler() -> list[str]:

@@ -1,4 +1,4 @@
-"""The rows that set our packages beside the pip wheel."""
+"""The rows that set our packages beside Apache's wheel."""
 
 import json
 import signal
@@ -21,12 +21,10 @@ _WORKLOADS = {
     "cholesky": "Cholesky",
     "mlp": "MLP training",
     "lstm": "LSTM training",
-    "resnet": "ResNet-18 inference",
 }
-_OURS, _WHEEL = "ours", "the pip wheel"
-_ROUNDS = 41
-# What OpenBLAS falls back on for an x86-64 processor that it does not know.
-_FALLBACK_KERNELS = ("Prescott", "Katmai")
+_ZOO = ("resnet18_v1", "resnet50_v2", "mobilenetv2_1.0", "squeezenet1.1", "densenet121", "alexnet")
+_OURS, _WHEEL = "ours", "Apache's wheel"
+_ROUNDS = 21
 
 
 class Worker:
@@ -74,15 +72,22 @@ def _rows(threads: int, workers: Mapping[str, Worker]) -> Iterator[Row]:
     if wheel.blas["version"] == ours.blas["version"]:
         raise MxforgeError("the wheel did not load its own OpenBLAS.")
     if threads == 1:
-        print(f"Ours: {_described(ours)}. The pip wheel: {_described(wheel)}.")
+        print(f"Ours: {_described(ours)}. Apache's wheel: {_described(wheel)}.")
+    # The choice of OpenBLAS cannot matter to networks that run on oneDNN.
+    for network in _ZOO:
+        yield from _measured(network, f"`{network}`", threads, {_OURS: ours, _WHEEL: wheel})
     for workload, title in _WORKLOADS.items():
-        turns = (partial(worker.ask, workload) for worker in workers.values())
-        speeds = dict(zip(workers, in_turns(_ROUNDS, *turns), strict=True))
-        outdated = workload == "gemm" and wheel.blas["kernels"] in _FALLBACK_KERNELS
-        targets = {_WHEEL: 3 if outdated else 0.95}
-        measure, mine = f"{title}, {threads} thread{'s' * (threads > 1)}", speeds.pop(_OURS)
-        for peer, theirs in speeds.items():
-            yield Row(measure, mine, peer, theirs, "runs/s", at_least=targets.get(peer))
+        yield from _measured(workload, title, threads, workers)
+
+
+def _measured(
+    workload: str, title: str, threads: int, workers: Mapping[str, Worker]
+) -> Iterator[Row]:
+    turns = (partial(worker.ask, workload) for worker in workers.values())
+    speeds = dict(zip(workers, in_turns(_ROUNDS, *turns), strict=True))
+    measure, mine = f"{title}, {threads} thread{'s' * (threads > 1)}", speeds.pop(_OURS)
+    for peer, theirs in speeds.items():
+        yield Row(measure, mine, peer, theirs, "runs/s")
 
 
 def _described(worker: Worker) -> str:

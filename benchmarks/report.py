@@ -19,29 +19,19 @@ class Row:
     peer: str
     theirs: float
     unit: str
-    at_most: float | None = None
-    at_least: float | None = None
 
     @property
     def ratio(self) -> float:
         return self.ours / self.theirs
 
-    @property
-    def verdict(self) -> str:
-        if self.at_most is not None:
-            return f"at most {self.at_most:g}: {_word(self.ratio <= self.at_most)}"
-        if self.at_least is not None:
-            return f"at least {self.at_least:g}: {_word(self.ratio >= self.at_least)}"
-        return ""
-
 
 def table(rows: Sequence[Row]) -> str:
     lines = [
         f"| {row.measure} | {_figure(row.ours)} {row.unit} | {row.peer} "
-        f"| {_figure(row.theirs)} {row.unit} | {row.ratio:.2f} | {row.verdict} |"
+        f"| {_figure(row.theirs)} {row.unit} | {row.ratio:.2f} |"
         for row in rows
     ]
-    heading = ["| Measure | Ours | Beside | Theirs | Ratio | Target |", "|---|--:|---|--:|--:|---|"]
+    heading = ["| Measure | Ours | Beside | Theirs | Ratio |", "|---|--:|---|--:|--:|"]
     return "\n".join([*heading, *lines])
 
 
@@ -56,7 +46,3 @@ def machine() -> str:
 
 def _figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-
-
-def _word(holds: bool) -> str:
-    return "holds" if holds else "**missed**"

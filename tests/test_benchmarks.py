@@ -10,5 +10,5 @@ from support.packages import built_channel
 def test_every_row_gives_a_figure():
     words = ("--tiny", "--channel", built_channel("cpu", "prebuilt"))
     table = run(sys.executable, "-m", "benchmarks", *words, cwd=project_root()).stdout
-    for measure in ("Cold build", "times the files", "MxNetCpp.h", "GEMM", "`mxforge build`"):
+    for measure in ("Cold build", "times the files", "MxNetCpp.h", "GEMM", "mobilenetv2"):
         assert measure in table

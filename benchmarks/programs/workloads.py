@@ -52,18 +52,20 @@ def lstm() -> Step:
     return training(net, mx.nd.random.uniform(shape=(32, 35, 200)))
 
 
-def resnet() -> Step:
-    net = mx.gluon.model_zoo.vision.resnet18_v1()
-    net.initialize()
-    net.hybridize(static_alloc=True, static_shape=True)
-    image = mx.nd.random.uniform(shape=(1, 3, 224, 224))
-    return lambda: net(image)
+def inference(network: str) -> Step:
+    """Bind a network of the model zoo without gradients, which makes the library fuse it."""
+    symbol = mx.gluon.model_zoo.vision.get_model(network)(mx.sym.var("data"))
+    executor = symbol.simple_bind(mx.cpu(), grad_req="null", data=(1, 3, 224, 224))
+    for array in (*executor.arg_arrays, *executor.aux_arrays):
+        mx.nd.random.uniform(0.01, 0.02, out=array)
+    return lambda: executor.forward()
 
 
 @cache
 def warmed_up(name: str) -> Step:
     mx.random.seed(0)
-    step = {each.__name__: each for each in (gemm, cholesky, mlp, lstm, resnet)}[name]()
+    workloads = {each.__name__: each for each in (gemm, cholesky, mlp, lstm)}
+    step = workloads[name]() if name in workloads else inference(name)
     for _ in range(2):
         step()
         mx.nd.waitall()
