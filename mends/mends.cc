@@ -6,8 +6,10 @@
 // its own, which libmxnet is edited to need, and to call when its own initializers have run.
 #include "deconvolution.h"
 #include "gradients.h"
+#include "openmp_teams.h"
 #include "parameters.h"
 #include "pictures.h"
+#include "quota.h"
 #include "regions.h"
 #include "reshape.h"
 #include "start_up.h"
@@ -28,9 +30,13 @@
 extern "C" int MXForgeIsMended() { return 1; }
 
 // 101 is the first priority that a program may use.
-__attribute__((constructor(101))) static void BeforeMxnet() { mxforge::SkipTimingOpenMp(); }
+__attribute__((constructor(101))) static void BeforeMxnet() {
+  mxforge::UndoDynamicTeams();
+  mxforge::SkipTimingOpenMp();
+}
 
 MXFORGE_LAST_INITIALIZER void mxforge_after_mxnet() {
+  mxforge::KeepThreadsWithinQuota();
   mxforge::MendParameters();
   mxforge::MendPictures();
   mxforge::MendGradients();

@@ -33,6 +33,14 @@ inline void DenseGradient(OneDnnCall call) {
   call.Run();
 }
 
+// A deconvolution's kernels change the description of the weight in place, which a view refuses.
+inline void CopyIfView(NDArray* weight) {
+  if (!weight->IsView()) return;
+  NDArray copy(weight->shape(), weight->ctx(), false, weight->dtype());
+  CopyPlain(InPlainLayout(*weight), &copy);
+  *weight = copy;
+}
+
 // The kernels ignore target_shape.
 inline void Deconvolution(OneDnnCall call) {
   // The library would call the plain kernel by itself, and so pass by our check of that kernel.
@@ -41,6 +49,7 @@ inline void Deconvolution(OneDnnCall call) {
 
   const nnvm::ObjectPtr padded = WithExplicitPadding(*call.attrs, call.inputs[kData].shape());
   if (padded) call.attrs = &padded->attrs;
+  CopyIfView(&call.inputs[kWeight]);
   Weighted(call);
 }
 
@@ -53,6 +62,7 @@ inline void DeconvolutionGradient(OneDnnCall call) {
 
   const nnvm::ObjectPtr padded = WithExplicitPadding(*call.attrs, call.inputs[kData + 1].shape());
   if (padded) call.attrs = &padded->attrs;
+  CopyIfView(&call.inputs[kWeight + 1]);
   call.Run();
 }
 

@@ -149,6 +149,13 @@ def a_weight_may_be_a_view():
     for _ in range(3):
         y = nd.Convolution(x, weights[1], kernel=(3, 3), num_filter=16, no_bias=True)
         np.testing.assert_allclose(y.asnumpy().flatten(), values[1].sum((1, 2, 3)), rtol=1e-5)
+    x.attach_grad()
+    for _ in range(3):
+        with mx.autograd.record(train_mode=False):
+            y = nd.Deconvolution(x[:, :, :1, :1], weights[1], kernel=(3, 3), num_filter=16)
+        y.backward()
+        np.testing.assert_allclose(y.asnumpy()[0], values[1].sum(0), rtol=1e-5)
+        np.testing.assert_allclose(x.grad.asnumpy()[0, :, 0, 0], values[1].sum((1, 2, 3)), 1e-5)
     assert (weights.asnumpy() == values).all()
 
 

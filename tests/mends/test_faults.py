@@ -24,6 +24,12 @@ import ctypes, os, sys
 ctypes.CDLL(sys.argv[1])
 print(len(os.listdir("/proc/self/task")))
 """
+TEAM_SIZE = """
+import ctypes, sys
+library = ctypes.CDLL(sys.argv[1])
+library.MXNDArrayWaitAll()
+print(library.omp_get_max_threads())
+"""
 # Whether oneDNN picks the layout at fault depends on the processor.
 NEEDS_AVX512 = {"a_decoder_with_one_channel_trains"}
 
@@ -54,20 +60,35 @@ def test_a_c_program_gets_right_answers_whatever_errno_holds(tmp_path):
     assert "Out of range" in run(program, "ERANGE").stdout
 
 
+@pytest.fixture
+def large_host(tmp_path):
+    """The variables with which a process seems to be in a container on a large host."""
+    preloaded = tmp_path / "large_host.so"
+    run("gcc", "-shared", "-fPIC", HERE / "large_host.c", "-o", preloaded, "-ldl")
+    return {"LD_PRELOAD": preloaded, "OPENBLAS_NUM_THREADS": "1", "OMP_WAIT_POLICY": "passive"}
+
+
 @pytest.mark.parametrize(
     ("variables", "starts_threads"),
     [({}, False), ({"MXNET_USE_NUM_CORES_OPERATOR_TUNING": "2"}, True)],
 )
-def test_loading_times_openmp_only_if_asked(tmp_path, variables, starts_threads):
-    run("gcc", "-shared", "-fPIC", HERE / "large_host.c", "-o", tmp_path / "large_host.so")
-    variables = {
-        **variables,
-        "LD_PRELOAD": tmp_path / "large_host.so",
-        "OPENBLAS_NUM_THREADS": "1",
-        "OMP_WAIT_POLICY": "passive",
-    }
+def test_loading_times_openmp_only_if_asked(large_host, variables, starts_threads):
+    variables = {**large_host, **variables}
     threads = run(sys.executable, "-c", COUNT_THREADS, mended_library(), env=variables).stdout
     assert (int(threads) > 1) == starts_threads
+
+
+@pytest.mark.parametrize(("variables", "expected"), [({}, 3), ({"OMP_NUM_THREADS": "5"}, 5)])
+def test_the_default_team_fits_the_containers_quota(tmp_path, large_host, variables, expected):
+    (tmp_path / "cpu.max").write_text("250000 100000")
+    variables = {
+        **large_host,
+        "OMP_NUM_THREADS": None,
+        "CPU_MAX": tmp_path / "cpu.max",
+        **variables,
+    }
+    team = run(sys.executable, "-c", TEAM_SIZE, mended_library(), env=variables).stdout
+    assert int(team) == expected
 
 
 def test_the_mends_export_two_names_and_suit_the_oldest_runtime_of_the_wheel():

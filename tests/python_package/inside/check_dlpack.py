@@ -62,6 +62,7 @@ def through_an_executor(weight):
 
 
 READERS = {
+    "deconvolution": lambda weight: convolve(weight, mx.nd.Deconvolution),
     "convolution": convolve,
     "gluon": through_gluon,
     "executor": through_an_executor,
