@@ -34,9 +34,10 @@ def ints(values):
 class Draw(random.Random):
     """The choices of one case."""
 
-    def __init__(self, operator, number):
-        super().__init__(f"{operator} {number}")
-        self.operator = operator
+    def __init__(self, name):
+        """`name` is the operator and the case's number, and seeds the choices."""
+        super().__init__(name)
+        self.operator = name.split()[0]
         newest = min(onnx.defs.onnx_opset_version(), 24)
         sets = [n for n in (7, 10, 11, 12, 13, 17, 18, 19, 21, 24) if n <= newest]
         self.opset = self.choice([n for n in sets if self._exists_in(n)] or [None])
@@ -359,7 +360,7 @@ def _(d):
 def _(d):
     indices = d.array(d.shape(0, 3), d.choice(["int64", "float32"]), -5 * (d.opset >= 11), 5)
     values = d.array([2], d.choice(["int64", "float32", "int32"]))
-    return Case([indices, ints(4), values], {"axis": d.axis(indices.ndim + 1)})
+    return Case([np.asarray(indices.round()), ints(4), values], {"axis": d.axis(indices.ndim + 1)})
 
 
 @makes("ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd")
@@ -583,7 +584,7 @@ def model_of(operator, number):
 
     Half of the optional attributes are left to their defaults, unless their names end with "!".
     """
-    d = Draw(operator, number)
+    d = Draw(f"{operator} {number}")
     if d.opset is None:
         return None
     case = MAKERS[operator](d)

@@ -33,7 +33,7 @@ def in_mxnet(imported, inputs):
     values = {
         name: as_mxnet_has_it(inputs[name]) for name in symbol.list_inputs() if name in inputs
     }
-    arrays = {name: mx.nd.array(value, dtype=value.dtype) for name, value in values.items()}
+    arrays = {name: mx.nd.array(value, dtype=value.dtype.name) for name, value in values.items()}
     executor = symbol.bind(mx.cpu(), weights | arrays, aux_states=states, grad_req="null")
     return [output.asnumpy() for output in executor.forward()]
 

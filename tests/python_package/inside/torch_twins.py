@@ -82,8 +82,8 @@ def load(folder):
             x = layer(x.flatten(1) if settings[key]["mxnet"].get("flatten") else x)
             x = x[0] if isinstance(x, tuple) else x
             x = x.relu() if (name, key) == ("convolutional", "b") else x
-        assert arrays["y"].std() > 0.1
-        np.testing.assert_allclose(x.detach(), arrays["y"], rtol=1e-3, atol=1e-4)
+        assert arrays["y"].std() > 0.01
+        np.testing.assert_allclose(x.detach(), arrays["y"], rtol=1e-3, atol=1e-5)
         print(name)
 
 

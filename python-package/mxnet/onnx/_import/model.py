@@ -45,7 +45,7 @@ class Translation:
     def _arrays(self, names: Sequence[str]) -> dict[str, Any]:
         values = {name: self.store.arrays[name] for name in names if name in self.store.arrays}
         with _classic_mode():
-            return {name: mx.nd.array(value, dtype=value.dtype) for name, value in values.items()}
+            return {name: mx.nd.array(x, dtype=x.dtype.name) for name, x in values.items()}
 
 
 @contextlib.contextmanager

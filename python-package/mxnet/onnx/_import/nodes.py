@@ -1,5 +1,6 @@
 """Importing one operator: computing it now if that can be done, and otherwise converting it."""
 
+import contextlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -50,8 +51,12 @@ class NodeImporter:
         can_fold = is_constant and node.op_type in FOLDED and opset >= 7
         if can_fold and any(tensor.is_trainable for tensor in given):
             return self._from_weights(node, opset, inputs, outputs)
-        if can_fold or node.op_type not in CONVERTERS:
+        if node.op_type not in CONVERTERS:
             return self._fold(node, opset, inputs, outputs)
+        if can_fold:
+            # ONNX's reference code has gaps that the converter may fill.
+            with contextlib.suppress(NotImplementedError):
+                return self._fold(node, opset, inputs, outputs)
 
         sizes = follow_sizes(node, opset, inputs, attributes_of(node))
         if sizes is not None and not any(isinstance(size, Open) for size in sizes.flat):

@@ -14,6 +14,8 @@ from .tensors import DType, Tensor
 
 # Inference reads the values of shapes, axes and the like, which are never longer than this.
 _LONGEST_STEERING_INPUT = 1024
+# Early exports of MXNet pass pictures to Gemm, and onnx 1.14 rejects Resize to computed sizes.
+_CHECKED_BY_THEIR_CONVERTERS = ("Gemm", "Resize")
 
 
 def schema_of(operator: str, opset: int) -> Any:
@@ -75,14 +77,13 @@ def infer_outputs(
                 opset_imports=[helper.make_opsetid("", opset)],
             )
         except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError) as error:
-            # Early exports of MXNet pass pictures to Gemm without flattening them.
-            if node.op_type != "Gemm":
+            if node.op_type not in _CHECKED_BY_THEIR_CONVERTERS:
                 raise NotImplementedError(f"ONNX finds it invalid: {error}") from error
 
     outputs = []
     for name in node.output:
         found = inferred.get(name, onnx.TypeProto()).tensor_type
-        dtype = dtype_of(found.elem_type) if found.elem_type else _first_type(inputs)
+        dtype = dtype_of(found.elem_type) if found.elem_type else _usual_type(schema, inputs)
         shape = tuple(_size_of(axis, store) for axis in found.shape.dim)
         outputs.append(
             Output(name, dtype, shape if found.HasField("shape") else None, name in used)
@@ -105,7 +106,10 @@ def _next_form(node: Any, opset: int) -> tuple[Any, Any]:
     return None, node
 
 
-def _first_type(inputs: Sequence[Tensor | None]) -> DType:
+def _usual_type(schema: Any, inputs: Sequence[Tensor | None]) -> DType:
+    """Return the type of an output for which this release of onnx has no rule."""
+    if schema and set(schema.outputs[0].types) == {"tensor(bool)"}:
+        return np.dtype(bool)
     return inputs[0].dtype if inputs and inputs[0] else np.dtype(np.float32)
 
 

@@ -35,7 +35,7 @@ class Store:
             self.arrays[unique] = array
             if is_trainable:
                 self.trainable.add(unique)
-            return mx.sym.var(unique, shape=array.shape, dtype=array.dtype)
+            return mx.sym.var(unique, shape=array.shape, dtype=array.dtype.name)
 
         return Tensor(name, value.dtype, value.shape, make_variable, value, None, is_trainable)
 
