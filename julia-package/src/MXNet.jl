@@ -23,6 +23,7 @@ include("model.jl")
 include("training.jl")
 include("array_file.jl")
 include("checkpoint.jl")
+include("exit.jl")
 include("mx.jl")
 
 function __init__()

@@ -26,7 +26,7 @@ const BINARY_OPERATORS = IdDict{Function,NTuple{3,String}}(
 )
 
 # The library would round the results of all other functions to integers.
-const EXACT_ON_INTEGERS = (+, -, *, abs, identity, max, min)
+const EXACT_ON_INTEGERS = (+, -, *, identity, max, min)
 
 operate(operator, inputs::NDArray...; parameters...) = compute(operator, inputs...; parameters...)
 
@@ -122,6 +122,9 @@ Base.:/(x::Operand, y::Real) = x ./ y
 
 # The library sees each matrix transposed, so it multiplies them in the other order.
 function Base.:*(x::NDArray, y::NDArray)
+    if ndims(x) != 2 || ndims(y) > 2 || size(x, 2) != size(y, 1)
+        throw(DimensionMismatch("the sizes $(size(x)) and $(size(y)) have no matrix product"))
+    end
     T = float(promote_type(eltype(x), eltype(y)))
     return compute("dot", as(T, y), as(T, x))
 end

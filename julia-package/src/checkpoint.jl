@@ -2,29 +2,36 @@
 
 "Write each `path => contents`. No file is replaced until all have been written whole."
 function replace_files(files::Pair{String,Vector{UInt8}}...)
-    drafts = [tempname(dirname(abspath(path)); cleanup=false) for (path, _) in files]
+    # Behind a link, it is the file that is replaced.
+    targets = [ispath(path) ? realpath(path) : abspath(path) for (path, _) in files]
+    drafts = [tempname(dirname(target); cleanup=false) for target in targets]
     try
-        for (draft, (path, contents)) in zip(drafts, files)
-            write_draft(draft, contents, path)
+        for (draft, target, (_, contents)) in zip(drafts, targets, files)
+            write_draft(draft, target, contents)
         end
-        for (draft, (path, _)) in zip(drafts, files)
+        for (draft, target) in zip(drafts, targets)
             # Before Julia 1.12, `mv` deletes the old file first.
-            systemerror("replacing $path", @ccall(rename(draft::Cstring, path::Cstring)::Cint) != 0)
+            status = @ccall rename(draft::Cstring, target::Cstring)::Cint
+            systemerror("replacing $target", status != 0)
         end
     finally
         foreach(draft -> rm(draft; force=true), drafts)
     end
 end
 
-function write_draft(draft::String, contents::Vector{UInt8}, path::String)
-    written = try
-        write(draft, contents)
+function write_draft(draft::String, target::String, contents::Vector{UInt8})
+    try
+        open(draft, "w") do io
+            isfile(target) && chmod(draft, filemode(target))
+            # A stream may stop short without an exception.
+            systemerror("write", write(io, contents) != length(contents))
+            flush(io)
+            systemerror("fsync", @ccall(fsync(fd(io)::Cint)::Cint) != 0)
+        end
     catch cause
         cause isa SystemError || rethrow()
-        systemerror("writing $path", cause.errnum)
+        systemerror("writing $target", cause.errnum)
     end
-    # A stream may also stop short without an exception.
-    return systemerror("writing $path", written != length(contents))
 end
 
 "Return `decode(read(path))`, naming the file if that is refused."

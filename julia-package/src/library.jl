@@ -1,4 +1,4 @@
-# Calling libmxnet: its errors, its handles, and leaving it at exit.
+# Loading and calling libmxnet: its errors and its handles.
 
 # These are set when the package is loaded.
 libmxnet::String = ""
@@ -73,6 +73,9 @@ function Base.unsafe_convert(::Type{Handle}, resource::Resource)
     ))
 end
 
+# Once this is set, finalizers leave their handles to the operating system. See exit.jl.
+const IS_EXITING = Ref(false)
+
 "Copy a list out of the library's buffer."
 copy_list(list::Ptr, count::Integer) = [unsafe_load(list, index) for index in 1:count]
 
@@ -90,17 +93,5 @@ Seed the library's generator, which `Dropout` uses, and Julia's, which shuffles 
 function seed!(seed::Integer)
     @mxcall MXRandomSeed((seed % Cint)::Cint)
     Random.seed!(seed)
-    return nothing
-end
-
-# The library's threads must be idle before C's exit() destroys its static objects. This object's
-# finalizer sees to that: unlike an atexit hook, it runs after all the hooks that may use MXNet.
-const UNTIL_EXIT = Ref(nothing)
-const IS_EXITING = Ref(false)
-
-function finish_work()
-    IS_EXITING[] = true
-    @ccall libmxnet.MXNDArrayWaitAll()::Cint
-    @ccall libmxnet.MXNotifyShutdown()::Cint
     return nothing
 end

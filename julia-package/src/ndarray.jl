@@ -57,6 +57,8 @@ function note_allocation(bytes::Int)
     return nothing
 end
 
+const USED_CONTEXTS = Set{Context}()
+
 function allocate(T::Type, dims::Vector{Int}, context::Context)
     if isempty(dims) || any(<(1), dims) || prod(float, dims) >= typemax(Cint)
         throw(ArgumentError(
@@ -65,6 +67,7 @@ function allocate(T::Type, dims::Vector{Int}, context::Context)
         ))
     end
     check_present(context)
+    @lock LIBRARY_LOCK push!(USED_CONTEXTS, context)
     shape, handle = Cuint.(reverse(dims)), Ref{Handle}()
     @mxcall MXNDArrayCreateEx(
         shape::Ptr{Cuint}, length(shape)::Cuint, context.device_type::Cint, context.device_id::Cint,
@@ -152,6 +155,7 @@ Base.setindex!(x::NDArray, source::Union{NDArray,AbstractArray}, ::Colon) = copy
 
 Base.:(==)(x::NDArray, y::NDArray) = Array(x) == Array(y)
 Base.isequal(x::NDArray, y::NDArray) = isequal(Array(x), Array(y))
+Base.isapprox(x::NDArray, y::NDArray; options...) = isapprox(Array(x), Array(y); options...)
 Base.hash(x::NDArray, seed::UInt) = hash(Array(x), seed)
 
 function Base.show(io::IO, x::NDArray)

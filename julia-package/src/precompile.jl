@@ -19,6 +19,7 @@ end
 
 if ccall(:jl_generating_output, Cint, ()) == 1
     load_library()
+    precompile(finish_work, ())
     redirect_stderr(devnull) do
         mktempdir(exercise)
     end
@@ -27,4 +28,5 @@ if ccall(:jl_generating_output, Cint, ()) == 1
     # Julia also keeps the values of the package's globals.
     BYTES_IN_USE[] = 0
     empty!(NAME_COUNTS)
+    empty!(USED_CONTEXTS)
 end

@@ -66,8 +66,10 @@ end
     @test copy(mx.NDArray(UInt8[200]) .+ 100) == [300]
     @test copy(mx.NDArray([2^60]) .+ 1) == [2^60 + 1]
     @test copy(mx.NDArray([1]) .+ (2^60 + 1)) == [2^60 + 2]
+    @test copy(abs.(mx.NDArray(Int32[-2^24 - 1]))) == [2^24 + 1]
     @test copy(fill!(mx.zeros(Int64, 1), 2^60 + 1)) == [2^60 + 1]
     @test_throws DimensionMismatch mx.ones(2, 3) + mx.ones(2, 1)
+    @test_throws DimensionMismatch mx.ones(2) * mx.ones(2)
     @test_throws mx.MXError mx.ones(2, 3) .+ mx.ones(3, 2)
     @test_throws "cannot broadcast `gcd`" gcd.(mx.ones(2), 2)
 end

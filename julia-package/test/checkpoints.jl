@@ -16,6 +16,14 @@
         @test mx.predict(loaded, provider) == mx.predict(model, provider)
     end
 
+    @testset "saving again keeps links and permissions" begin
+        linked, elsewhere = joinpath(mktempdir(), "model"), touch(joinpath(mktempdir(), "weights"))
+        symlink(chmod(elsewhere, 0o600), "$linked-0007.params")
+        mx.save_checkpoint(model, linked, 7)
+        @test read(elsewhere) == read("$prefix-0007.params")
+        @test filemode(elsewhere) & 0o777 == 0o600
+    end
+
     @testset "a missing weight is not taken for zeros" begin
         loaded = mx.load_checkpoint(prefix, 7, mx.FeedForward)
         delete!(loaded.aux_params, :bn_moving_var)

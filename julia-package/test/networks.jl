@@ -41,7 +41,5 @@ end
     @test occursin("Convolution(data, weight, bias; kernel, num_filter, keywords...)", help)
     operators = filter(name -> getfield(mx, name) isa mx.Operator, names(mx; all=true))
     @test length(operators) > 200
-    for name in operators
-        @test haskey(Docs.meta(mx), Docs.Binding(mx, nameof(getfield(mx, name))))
-    end
+    @test all(name -> haskey(Docs.meta(mx), Docs.Binding(mx, name)), operators)
 end

@@ -57,7 +57,7 @@ def test_deactivating_restores_the_variables(activated, prefix):
 def test_the_package_passes_its_own_tests(activated, channel, specs):
     prefix = installed(channel, "mxnet-julia", *specs)
     tests = prefix / "share/mxnet-julia/MXNet/test/runtests.jl"
-    assert "Pass" in activated("julia", "--threads=2", tests, prefix=prefix).stdout
+    assert "Pass" in activated("julia", "-O0", "--threads=2", tests, prefix=prefix).stdout
 
 
 def test_the_manuals_program_prints_what_it_says(activated, tmp_path):
@@ -89,6 +89,31 @@ def test_the_process_ends_cleanly_with_work_and_an_error_queued(activated, endin
     """
     result = activated("julia", "-e", script + ending, env={"MALLOC_PERTURB_": 165}, check=False)
     assert (result.returncode, result.stdout) == (status, "Float32[2.0]"), result.stderr
+
+
+@pytest.mark.parametrize("device", [0, 1])
+def test_the_process_ends_cleanly_while_a_worker_frees_a_large_array(activated, device):
+    """C's exit() sleeps after destroying the library's objects, so that a late worker shows."""
+    script = f"""
+        @ccall __cxa_atexit(cglobal(:sleep)::Ptr{{Cvoid}}, 1::Int, C_NULL::Ptr{{Cvoid}})::Cint
+        using MXNet
+        finalize(mx.zeros((20000, 10000), mx.cpu({device})))
+    """
+    assert activated("julia", "-e", script, check=False).returncode == 0
+
+
+def test_the_process_ends_cleanly_while_another_thread_computes(activated):
+    script = """
+        using MXNet
+        started = Base.Event()
+        Threads.@spawn while true
+            copy(mx.ones(100, 100) .+ 1)
+            notify(started)
+            yield()
+        end
+        wait(started)
+    """
+    assert activated("julia", "--threads=2", "-e", script, check=False).returncode == 0
 
 
 def test_a_failed_save_keeps_the_earlier_checkpoint(activated, tmp_path):
