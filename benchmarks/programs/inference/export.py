@@ -44,7 +44,7 @@ def to_onnx(prefix: Path, sample: list[int], batch: int | None) -> None:
         in_types=["float32"],
         onnx_file_path=f"{prefix}-{batch or 'any'}.onnx",
         dynamic=batch is None,
-        dynamic_input_shapes=[(batch, *sample)],
+        dynamic_input_shapes=[(None, *sample)] if batch is None else None,
     )
 
 
