@@ -58,11 +58,12 @@ class LanePool {
   std::vector<PlannedLane*> free_;
 };
 
-// Among how many lanes a call's threads are divided for slices. There are few, because each lane
-// keeps a packed copy of the weights.
-inline int LanesForSlices(int threads) {
+// Among how many lanes a call's threads are divided for slices. Each lane keeps a packed copy of
+// the weights, so a large model gets one. Its large layers keep several threads busy in any case.
+inline int LanesForSlices(int threads, size_t weight_bytes) {
+  const size_t kMostBytes = size_t{128} << 20;
   int lanes = 4;
-  while (threads % lanes != 0) --lanes;
+  while (lanes > 1 && (threads % lanes != 0 || lanes * weight_bytes > kMostBytes)) --lanes;
   // Bound teams of threads would all begin at the first of OpenMP's places.
   return lanes < threads && ThreadsAreBound() ? 1 : lanes;
 }
@@ -75,10 +76,10 @@ class PlannedRoute {
       : blueprint_(symbol, network.weights),
         slicer_(network),
         slices_(options.slice_batches && slicer_.may_slice()),
-        threads_(static_cast<mx_uint>(options.threads)),
-        width_(static_cast<mx_uint>(LanesForSlices(options.threads))),
+        width_(static_cast<mx_uint>(LanesForSlices(options.threads, blueprint_.weight_bytes))),
+        team_(static_cast<mx_uint>(options.threads) / width_),
         whole_lanes_(blueprint_, LimitsIn(options), options.threads),
-        slice_lanes_(blueprint_, LimitsIn(options), static_cast<int>(threads_ / width_)) {
+        slice_lanes_(blueprint_, LimitsIn(options), static_cast<int>(team_)) {
     whole_lanes_.Add(std::move(first));
   }
 
@@ -132,11 +133,16 @@ class PlannedRoute {
     const mx_uint size = inputs[0].layout.shape[0];
     if (size == 1) return Slicing();
     const Slicing slicing = slicer_.Find(LayoutsOf(inputs));
-    return size / threads_ >= slicing.samples ? slicing : Slicing();
+    return size >= SliceSize(slicing) * width_ ? slicing : Slicing();
   }
 
-  // A round is a slice's worth of samples for each thread. Whole rounds are spread over several
-  // lanes. What is left runs on `lane`, which has all of the threads.
+  mx_uint SliceSize(const Slicing& slicing) const {
+    const mx_uint pairs_of_threads = (team_ + 1) / 2;
+    return slicing.samples * pairs_of_threads;
+  }
+
+  // A round is one slice for each of the lanes that share the threads, if there are several. What
+  // is left after whole rounds runs on `lane`, which has all of the threads.
   Arrays RunInSlices(const Inputs& inputs, const Slicing& slicing, PlannedLane* lane) {
     lane->lane().Prepare();
     Arrays outputs;
@@ -146,9 +152,9 @@ class PlannedRoute {
       batch.addresses.push_back(BytesIn(outputs.back()));
     }
     const mx_uint size = inputs[0].layout.shape[0];
-    const mx_uint round = slicing.samples * threads_;
+    const mx_uint round = SliceSize(slicing) * width_;
     const mx_uint spread = width_ > 1 ? size - size % round : 0;
-    if (spread > 0) Spread(batch, spread, round / width_);
+    if (spread > 0) Spread(batch, spread, SliceSize(slicing));
     for (mx_uint first = spread; first < size; first += round) {
       batch.Run(first, (std::min)(round, size - first), lane);
     }
@@ -179,7 +185,7 @@ class PlannedRoute {
   const Blueprint blueprint_;
   Slicer slicer_;
   const bool slices_;
-  const mx_uint threads_, width_;
+  const mx_uint width_, team_;  // The lanes for one call's slices, and the threads of each.
   LanePool whole_lanes_, slice_lanes_;
 };
 

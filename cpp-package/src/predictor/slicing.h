@@ -21,7 +21,7 @@ namespace cpp_internal {
 namespace predictor {
 
 struct Slicing {
-  mx_uint samples = 0;          // For one thread at a time. 0 if the batch must be run whole.
+  mx_uint samples = 0;          // For one or two threads. 0 if the batch must be run whole.
   std::vector<Layout> outputs;  // Of the whole batch.
 };
 

@@ -178,4 +178,14 @@ TEST_CASE("a batch whose samples may mix stays whole") {
   CHECK(SamplesInASlice(shifted, {{"row", {{16}, kFloat32}}}) == 0);
 }
 
+TEST_CASE("slices get lanes that share the threads evenly, while copies of the weights are small") {
+  const size_t small = 1 << 20, large = 100 << 20;
+  CHECK(LanesForSlices(2, small) == 2);
+  CHECK(LanesForSlices(6, small) == 3);
+  CHECK(LanesForSlices(7, small) == 1);
+  CHECK(LanesForSlices(32, small) == 4);
+  CHECK(LanesForSlices(32, large / 2) == 2);
+  CHECK(LanesForSlices(2, large) == 1);
+}
+
 TEST_SUITE_END();
