@@ -6,6 +6,7 @@
 #include <nnvm/graph.h>
 #include <nnvm/pass.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
@@ -63,7 +64,17 @@ inline bool CouldFollow(const nnvm::Node& reader, const nnvm::Node& node) {
                  {"Convolution", "BatchNorm", "elemwise_add", "_npi_add", "FullyConnected"});
 }
 
-inline bool IsUnsafeToFuse(const nnvm::Node& reader, const Readings& readings) {
+// Whether the types are known, as in a bind, and some value is in bfloat16.
+inline bool HasBfloat16(const nnvm::Graph& graph) {
+  const auto found = graph.attrs.find("dtype");
+  if (found == graph.attrs.end()) return false;
+  const auto& types = dmlc::get<std::vector<int>>(*found->second);
+  return std::count(types.begin(), types.end(), mshadow::kBfloat16) > 0;
+}
+
+inline bool IsUnsafeToFuse(const nnvm::Node& reader, const Readings& readings, bool has_bfloat16) {
+  // Folding it into weights of so few digits makes the error ten times as large.
+  if (IsOneOf(reader.op(), {"BatchNorm"}) && has_bfloat16) return true;
   // The fused layer would scale the channels, and has no statistics to give.
   if (IsOneOf(reader.op(), {"BatchNorm"}) &&
       (Parameter(reader.attrs, "axis", 1) != 1 || Flag(reader.attrs, "output_mean_var"))) {
@@ -102,9 +113,11 @@ inline std::vector<nnvm::ObjectPtr> NodesToKeepApart(const nnvm::Graph& graph) {
   std::vector<nnvm::ObjectPtr> nodes;
   if (!fuses_layers && !drops_needed_dropout) return nodes;
   const Readings readings = CountReadings(graph);
+  const bool has_bfloat16 = HasBfloat16(graph);
   for (const auto& reading : readings) {
     const nnvm::Node& node = *reading.first;
-    if (fuses_layers ? IsUnsafeToFuse(node, readings) : IsOneOf(node.op(), {"Dropout"})) {
+    if (fuses_layers ? IsUnsafeToFuse(node, readings, has_bfloat16)
+                     : IsOneOf(node.op(), {"Dropout"})) {
       nodes.push_back(reading.first);
     }
   }

@@ -63,6 +63,15 @@ def a_residual_unit_follows_a_convolution():
     np.testing.assert_allclose(executor.forward()[0].asnumpy(), 51, rtol=1e-3)
 
 
+def batch_norm_is_folded_only_into_float32():
+    for dtype, is_folded in (("float32", True), (np.dtype([("bfloat16", np.uint16)]), False)):
+        x = S.amp_cast(S.var("data"), dtype=dtype)
+        net = S.amp_cast(S.BatchNorm(convolution(x, "conv"), name="norm"), dtype="float32")
+        executor = net.simple_bind(mx.cpu(), grad_req="null", data=(1, 16, 2, 2))
+        values = executor.get_optimized_symbol().get_internals().list_outputs()
+        assert ("norm_output" not in values) == is_folded
+
+
 def dropout_works_without_gradients():
     executor = ones_bound(S.Dropout(convolution(S.var("data"), "conv")), data=(1, 1, 8, 8))
     assert set(executor.forward()[0].asnumpy().flat) == {1}
