@@ -66,6 +66,9 @@ def initial_weights(net, symbol, shape):
             values = random.uniform(0.3, 0.6, sizes)
         weights[name] = constants.get(name, mx.nd.array(values, dtype="float32"))
     del weights["data0"]
+    for name in weights:
+        if name.endswith("init_scale"):  # VGG's suits pixels up to 255, and has no BatchNorm after.
+            weights[name] = mx.nd.ones_like(weights[name])
     return weights
 
 
@@ -114,7 +117,6 @@ def check_detection(name, tmp_path):
             assert len(np.unique(found[:, 1])) >= 10
             # Scores that differ only by rounding may change places, also with one that is cut off.
             matched = [np.isclose(got, row, 2e-3, 2e-3).all(axis=1).any() for row in found]
-            print(len(found), sum(matched), found[:, 1].min(), found[:, 1].max())
             assert sum(matched) >= len(found) - 1
             np.testing.assert_allclose(got[:, 1], wanted[:, 1], atol=1e-3)
 

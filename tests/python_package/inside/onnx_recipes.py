@@ -479,8 +479,6 @@ def grid(d):
 def channels(d):
     d.use("float32", "float32", "float16", "float64")
     data = pictures(d, 0) if d.op == "SVMOutput" else pictures(d, 0, 1, 2, 2)
-    if d.op == "SoftmaxOutput" and data.ndim == 4:
-        data = data[..., 0]  # oneDNN's version is wrong at this rank.
     axis = d.pick(1, 1 - data.ndim)
     if d.chance() and d.op in ("BatchNorm", "LayerNorm"):
         data, axis = np.moveaxis(data, 1, -1), -1

@@ -154,10 +154,13 @@ class Tensor:
     def where(self, if_true: Tensor | float, if_false: Tensor | float) -> Tensor:
         """Choose by this tensor's truth. At least one choice must be a tensor."""
         dtype = next(choice.dtype for choice in (if_true, if_false) if isinstance(choice, Tensor))
-        # ONNX Runtime cannot choose between truth values.
-        number = np.dtype("int32") if dtype.kind == "b" else dtype
-        choices = [c.cast(number) if isinstance(c, Tensor) else c for c in (if_true, if_false)]
-        return self.graph.add("Where", [self.cast(bool), *choices], number, 1)[0].cast(dtype)
+        first, second = (
+            choice if isinstance(choice, Tensor) else self.graph.constant(choice, dtype)
+            for choice in (if_true, if_false)
+        )
+        if dtype.kind == "b":  # ONNX Runtime cannot choose between truth values.
+            return (self & first) | (~self & second)
+        return self.graph.add("Where", [self.cast(bool), first, second], dtype, 1)[0]
 
     def equals(self, other: Tensor | float) -> Tensor:
         return self.apply("Equal", other)

@@ -103,8 +103,8 @@ def _tensors(node: Node) -> list[Tensor]:
 def _tensor_and_number(node: Node) -> list[Tensor]:
     (tensor,) = _tensors(node)
     number = node.number("scalar")
-    if node.dtype.kind == "b" and not node.flag("is_int"):
-        tensor = tensor if tensor.dtype.kind == "f" else tensor.cast("float64")
+    if node.dtype.kind == "b" and tensor.dtype.kind in "iu" and not node.flag("is_int"):
+        tensor = tensor.cast("float64")
     return [tensor, node.graph.constant(number, tensor.dtype)]
 
 

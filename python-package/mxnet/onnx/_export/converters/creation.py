@@ -10,6 +10,7 @@ from ..tensor import Size, Tensor, product
 _INFERRED = (
     "A size that is left to be inferred must be fixed, or a multiple of open sizes of the inputs."
 )
+_WHOLE_STEPS = "In float16, `start` and `step` must be whole numbers."
 _RANDOM = "The numbers are not MXNet's, but have the same distribution."
 
 
@@ -48,18 +49,23 @@ def full(node: Node) -> Tensor:
 
 def _steps(node: Node, count: Size, start: float) -> Tensor:
     """MXNet casts the start and the step to the result's type before it counts."""
+    step = node.number("step")
+    whole = start % 1 == step % 1 == 0
+    require(whole or node.dtype != "float16", "in float16 MXNet drops fractions of start and step.")
     places = node.graph.range(count) // node.integer("repeat")
-    return places.cast(node.dtype) * node.number("step") + start
+    return places.cast(node.dtype) * step + start
 
 
-@converts("_arange _npi_arange", ignores="dtype", limits="`infer_range` is not supported.")
+@converts(
+    "_arange _npi_arange", ignores="dtype", limits=f"{_WHOLE_STEPS} `infer_range` is not supported."
+)
 def arange(node: Node) -> Tensor:
     start = node.number("start")
     # A single bound is the stop.
     return _steps(node, node.shape[0], start if node.has("stop") else 0)
 
 
-@converts("_contrib_arange_like")
+@converts("_contrib_arange_like", limits=_WHOLE_STEPS)
 def arange_like(node: Node) -> Tensor:
     if node.has("axis"):
         return _steps(node, node.data.size(node.axis()), node.number("start"))

@@ -6,6 +6,7 @@ from ..node import Node, converts, require
 from ..tensor import Size, Tensor, product
 from .functions import FLOATS_ONLY, require_floats
 
+_NO_BYTES = "The result must have more than 8 bits."
 _NO_INITIAL = "`initial` is not supported."
 
 
@@ -29,22 +30,30 @@ def _at_mxnet_rank(node: Node, result: Tensor, reduced: list[int]) -> Tensor:
     return result.reshape(node.shape) if len(reduced) == node.data.rank else result
 
 
+def _reduction(node: Node, op: str) -> Tensor:
+    data = node.data.cast(np.promote_types(node.data.dtype, node.dtype))
+    return _at_mxnet_rank(node, _reduce(node, op, data), _axes(node))
+
+
 def _register(operators: str, op: str, limits: str = "") -> None:
-    @converts(operators, ignores="dtype", limits=limits)
-    def reduction(node: Node) -> Tensor:
-        data = node.data.cast(np.promote_types(node.data.dtype, node.dtype))
-        return _at_mxnet_rank(node, _reduce(node, op, data), _axes(node))
+    converts(operators, ignores="dtype", limits=limits)(lambda node: _reduction(node, op))
 
 
 for _classic, _numpy, _op in [
     ("sum sum_axis", "_np_sum", "ReduceSum"),
-    ("mean", "_npi_mean", "ReduceMean"),
     ("prod", "_np_prod", "ReduceProd"),
     ("max", "_np_max", "ReduceMax"),
     ("min", "_np_min", "ReduceMin"),
 ]:
     _register(_classic, _op)
     _register(_numpy, _op, _NO_INITIAL)
+
+
+@converts("mean", limits=_NO_BYTES)
+@converts("_npi_mean", ignores="dtype", limits=f"{_NO_BYTES} {_NO_INITIAL}")
+def mean(node: Node) -> Tensor:
+    require(node.dtype.itemsize > 1, f"MXNet's sum and count overflow in {node.dtype}.")
+    return _reduction(node, "ReduceMean")
 
 
 @converts("_np_any _np_all")
