@@ -16,6 +16,8 @@ from .tensors import DType, Tensor
 _LONGEST_STEERING_INPUT = 1024
 # Early exports of MXNet pass pictures to Gemm, and onnx 1.14 rejects Resize to computed sizes.
 _CHECKED_BY_THEIR_CONVERTERS = ("Gemm", "Resize")
+# onnx 1.14 gives these the type and shape of their first input.
+_INFERRED_AS = {"GreaterOrEqual": "Greater", "LessOrEqual": "Less"}
 
 
 def schema_of(operator: str, opset: int) -> Any:
@@ -62,6 +64,8 @@ def infer_outputs(
     }
     types = {name: _type_of(tensor) for name, tensor in given.items()}
     inferred = {}
+    if node.op_type in _INFERRED_AS and not node.attribute:
+        node = helper.make_node(_INFERRED_AS[node.op_type], node.input, node.output)
     schema = schema_of(node.op_type, opset)
     if schema and not schema.has_type_and_shape_inference_function:
         # Some early forms have no rules. A later form has, and mostly the same attributes.
@@ -83,7 +87,7 @@ def infer_outputs(
     outputs = []
     for name in node.output:
         found = inferred.get(name, onnx.TypeProto()).tensor_type
-        dtype = dtype_of(found.elem_type) if found.elem_type else _usual_type(schema, inputs)
+        dtype = dtype_of(found.elem_type) if found.elem_type else _first_type(inputs)
         shape = tuple(_size_of(axis, store) for axis in found.shape.dim)
         outputs.append(
             Output(name, dtype, shape if found.HasField("shape") else None, name in used)
@@ -106,10 +110,7 @@ def _next_form(node: Any, opset: int) -> tuple[Any, Any]:
     return None, node
 
 
-def _usual_type(schema: Any, inputs: Sequence[Tensor | None]) -> DType:
-    """Return the type of an output for which this release of onnx has no rule."""
-    if schema and set(schema.outputs[0].types) == {"tensor(bool)"}:
-        return np.dtype(bool)
+def _first_type(inputs: Sequence[Tensor | None]) -> DType:
     return inputs[0].dtype if inputs and inputs[0] else np.dtype(np.float32)
 
 
