@@ -181,6 +181,7 @@ def test_the_machine_is_checked_before_any_download(server, tmp_path):
 @pytest.mark.parametrize(("status", "message"), [(404, "MXNET_SOURCE"), (200, "not an MXNet")])
 def test_the_archive_is_tried_before_nvcc(server, tmp_path, monkeypatch, status, message):
     monkeypatch.setattr(survey, "needed_libraries", lambda config: [])
+    monkeypatch.setattr(survey.debian_toolkit, "obstacle", lambda mirror: "")
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2**40))
     server.status = status
     mirror = server.archive.url.replace("release.tar.gz", "debian")
