@@ -47,8 +47,13 @@ function check_present(context::Context)
     context.device_type == GPU || return nothing
     count = num_gpus()
     context.device_id < count && return nothing
+    count > 0 && throw(MXError("cannot use $context: the last GPU here is $(gpu(count - 1))"))
+    # Counting the GPUs hides why there are none, and asking about one tells.
+    @ccall libmxnet.MXGetGPUMemoryInformation64(
+        0::Cint, Ref{UInt64}()::Ref{UInt64}, Ref{UInt64}()::Ref{UInt64}
+    )::Cint
     throw(MXError(
-        "cannot use $context, as the number of GPUs found is $count. They count from 0, and need " *
-        "NVIDIA's driver and a CUDA variant of libmxnet. mx.cpu() always works.",
+        "cannot use $context: no GPU was found. One needs NVIDIA's driver and a CUDA variant of " *
+        "libmxnet; mx.cpu() always works. The library says: $(last_error().msg)",
     ))
 end

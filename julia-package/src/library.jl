@@ -16,10 +16,10 @@ end
 
 Base.showerror(io::IO, error::MXError) = print(io, "MXError: ", error.msg)
 
-function throw_last_error()
+function last_error()
     text = unsafe_string(@ccall libmxnet.MXGetLastError()::Cstring)
     message = first(split(text, "Stack trace:"))
-    throw(MXError(chopprefix(strip(message), "MXNetError: ")))
+    return MXError(chopprefix(strip(message), "MXNetError: "))
 end
 
 # The C API is not safe to call from several threads at once.
@@ -37,7 +37,7 @@ macro mxcall(call)
         @lock LIBRARY_LOCK begin
             # The library refuses the parameter "Inf" if earlier code left ERANGE in errno.
             Libc.errno(0)
-            iszero(@ccall libmxnet.$name($(arguments...))::Cint) || throw_last_error()
+            iszero(@ccall libmxnet.$name($(arguments...))::Cint) || throw(last_error())
         end
     end)
 end

@@ -44,7 +44,8 @@ function feeds_for(model::FeedForward, inputs::Vector{Samples}, batch_size::Int,
             ))
         end
         buffer = Matrix{Float32}(undef, size(samples.columns, 1), batch_size)
-        return Feed(samples, buffer, allocate(Float32, [samples.dims; batch_size], context))
+        dims = push!(copy(samples.dims), batch_size)
+        return Feed(samples, buffer, allocate(Float32, dims, context))
     end
 end
 

@@ -2,6 +2,7 @@
 # and a user's first `fit` need not wait for the compiler.
 
 function exercise(folder::String)
+    seed!(0)
     network = @chain Variable(:data) =>
         mx.Convolution(name=:convolution, kernel=(1, 1), num_filter=1) =>
         mx.Activation(name=:relu, act_type=:relu) =>

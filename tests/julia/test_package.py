@@ -8,7 +8,7 @@ import pytest
 from mxforge.support.paths import project_root
 from support.debian import fashion_mnist
 from support.environments import create_environment
-from support.gpus import simulated_gpus
+from support.gpus import DRIVER_TOO_OLD, simulated_gpus
 from support.packages import installed
 
 pytestmark = pytest.mark.slow
@@ -167,3 +167,11 @@ def test_an_absent_gpu_is_an_exception_in_the_cuda_library(activated, count):
         print("done")
     """
     assert activated("julia", "-e", script, count, env=simulated_gpus(count)).stdout == "done"
+
+
+def test_a_gpu_that_the_driver_refuses_gives_the_drivers_reason(activated):
+    variables = simulated_gpus(1, driver_error=DRIVER_TOO_OLD)
+    script = "using MXNet; mx.ones((2,), mx.gpu())"
+    result = activated("julia", "-e", script, env=variables, check=False)
+    assert result.returncode == 1
+    assert re.search("cannot use GPU0.*driver version is insufficient", result.stderr)
