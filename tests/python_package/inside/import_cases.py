@@ -516,6 +516,10 @@ def _(d):
     attributes = window(d, rank)[1] | {"count_include_pad": d.flag(), "p": d.randint(1, 3)}
     if "pads" in attributes:
         attributes["ceil_mode"] = int(d.random() < 0.7)
+    else:
+        # With a longer stride ONNX Runtime pads by a negative width, and ONNX's own rules by none.
+        longest = np.add(attributes["kernel_shape!"], 1)
+        attributes["strides"] = np.minimum(attributes["strides"], longest).tolist()
     return Case([d.array([2, 3, *d.each(rank, 3, 8)], d.choice((*FLOATS, "int8")))], attributes)
 
 
