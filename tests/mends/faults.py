@@ -65,9 +65,10 @@ def a_residual_unit_follows_a_convolution():
 
 def batch_norm_is_folded_only_into_float32():
     for dtype, is_folded in (("float32", True), (np.dtype([("bfloat16", np.uint16)]), False)):
-        x = S.amp_cast(S.var("data"), dtype=dtype)
-        net = S.amp_cast(S.BatchNorm(convolution(x, "conv"), name="norm"), dtype="float32")
-        executor = net.simple_bind(mx.cpu(), grad_req="null", data=(1, 16, 2, 2))
+        x, weight = (S.amp_cast(S.var(name), dtype=dtype) for name in ("data", "weight"))
+        y = S.Convolution(x, weight, kernel=(1, 1), num_filter=4, no_bias=True)
+        net = S.amp_cast(S.BatchNorm(y, name="norm"), dtype="float32")
+        executor = net.simple_bind(mx.cpu(), "null", data=(1, 4, 2, 2), weight=(4, 4, 1, 1))
         values = executor.get_optimized_symbol().get_internals().list_outputs()
         assert ("norm_output" not in values) == is_folded
 
