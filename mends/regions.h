@@ -10,6 +10,20 @@
 
 namespace mxforge {
 
+// The kernel would read past the batch, or fail its own check on a thread where that aborts.
+template <typename Number>
+void CheckRegion(const NodeAttrs& attrs, const Number* region, mxnet::index_t number,
+                 mxnet::index_t batch_size) {
+  const float picture = static_cast<float>(region[0]);
+  CHECK(picture < batch_size) << attrs.op->name << ": region " << number << " is in picture "
+                              << picture << ", but the batch has " << batch_size
+                              << ". Count from 0, or mask it with -1.";
+  const bool is_in_order = region[1] < region[3] && region[2] < region[4];
+  CHECK(is_in_order || !Flag(attrs, "aligned"))
+      << attrs.op->name << ": region " << number
+      << " is empty or inverted. Give its corners as x1, y1, x2, y2, or mask it with -1.";
+}
+
 // Runs the kernel on each stretch of regions that are not masked.
 template <typename Number>
 void AlignUnmaskedRegions(const Original<mxnet::FCompute>& align, const NodeAttrs& attrs,
@@ -26,11 +40,11 @@ void AlignUnmaskedRegions(const Original<mxnet::FCompute>& align, const NodeAttr
   mxnet::index_t begin = 0;
   for (mxnet::index_t end = 0; end <= count; ++end) {
     if (end < count) {
-      const float picture = static_cast<float>(regions.dptr<Number>()[end * regions.size(1)]);
-      CHECK(picture < pictures.size(0))
-          << attrs.op->name << ": region " << end << " is in picture " << picture
-          << ", but the batch has " << pictures.size(0) << ". Count from 0, or mask it with -1.";
-      if (picture > -1) continue;
+      const Number* region = regions.dptr<Number>() + end * regions.size(1);
+      if (static_cast<float>(region[0]) > -1) {
+        CheckRegion(attrs, region, end, pictures.size(0));
+        continue;
+      }
       const mxnet::TBlob masked = rows(output, end, end + 1);
       std::fill_n(masked.dptr<Number>(), masked.Size(), Number(0));
     }

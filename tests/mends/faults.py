@@ -95,6 +95,12 @@ def a_region_of_a_missing_picture_is_refused():
     assert "the batch has 2" in refusal(lambda: nd.contrib.ROIAlign(pictures, regions, (1, 1), 1.0))
 
 
+def an_inverted_region_is_refused():
+    pictures, regions = nd.ones((1, 1, 4, 4)), nd.array([[0, 3, 0, 1, 1]])
+    options = {"pooled_size": (1, 1), "spatial_scale": 1.0, "aligned": True}
+    assert "empty or inverted" in refusal(lambda: nd.contrib.ROIAlign(pictures, regions, **options))
+
+
 def reshape_infers_the_right_axis():
     x = nd.ones((2, 4, 6))
     shapes = {
