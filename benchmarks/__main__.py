@@ -27,7 +27,7 @@ def measures(
         "scale": builds.scale,
         "header": lambda: frontend.header(work / "header"),
         "mlp": lambda: frontend.mlp(work / "mlp", installed),
-        "packages": lambda: packages.against_wheel(work / "wheel", installed),
+        "packages": lambda: packages.against_wheel(work / "wheel", installed, tiny),
     }
 
 

@@ -3,7 +3,7 @@
 import json
 import signal
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -44,7 +44,8 @@ class Worker:
         return json.loads(answer)
 
 
-def against_wheel(work: Path, installed: Installed) -> Iterator[Row]:
+def against_wheel(work: Path, installed: Installed, tiny: bool) -> Iterator[Row]:
+    networks = ("mobilenetv2_0.25",) if tiny else _ZOO
     python = installed.prefix / "bin/python"
     # conda's NumPy would load conda's OpenBLAS first, and the wheel would then use that one.
     timed(python, "-m", "pip", "install", "--target", work, "numpy==1.23.5")
@@ -62,19 +63,20 @@ def against_wheel(work: Path, installed: Installed) -> Iterator[Row]:
     for threads, names in ((1, [_OURS, _WHEEL]), (2, list(setups))):
         with ExitStack() as stack:
             yield from _rows(
+                networks,
                 threads,
                 {name: stack.enter_context(_started(*setups[name], threads)) for name in names},
             )
 
 
-def _rows(threads: int, workers: Mapping[str, Worker]) -> Iterator[Row]:
+def _rows(networks: Sequence[str], threads: int, workers: Mapping[str, Worker]) -> Iterator[Row]:
     ours, wheel = workers[_OURS], workers[_WHEEL]
     if wheel.blas["version"] == ours.blas["version"]:
         raise MxforgeError("the wheel did not load its own OpenBLAS.")
     if threads == 1:
         print(f"Ours: {_described(ours)}. Apache's wheel: {_described(wheel)}.")
     # The choice of OpenBLAS cannot matter to networks that run on oneDNN.
-    for network in _ZOO:
+    for network in networks:
         yield from _measured(network, f"`{network}`", threads, {_OURS: ours, _WHEEL: wheel})
     for workload, title in _WORKLOADS.items():
         yield from _measured(workload, title, threads, workers)
