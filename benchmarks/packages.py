@@ -101,7 +101,7 @@ def _started(python: Path, variables: Mapping[str, str], threads: int) -> Iterat
     with subprocess.Popen(
         [python, PROGRAMS / "workloads.py"],
         # `environment` drops OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE, with all their kin.
-        env=environment({**variables, "OMP_NUM_THREADS": threads}),
+        env=environment({**variables, "OMP_NUM_THREADS": threads, "MXNET_SUBGRAPH_VERBOSE": 0}),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

@@ -78,7 +78,7 @@ def test_a_build_folder_inside_the_tree_is_refused_before_it_exists(tree):
 
 def test_too_little_disk(refusal, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
-    assert "has 0 bytes free, and this build needs about 136 MiB" in refusal(shared_tree())
+    assert "has 0 bytes free, and this build needs about 140 MiB" in refusal(shared_tree())
 
 
 @pytest.mark.parametrize(
