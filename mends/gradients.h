@@ -1,5 +1,5 @@
-// Makes the gradient request "add" add. Many kernels, such as clip's and SoftmaxOutput's, overwrite
-// the gradient instead, and the sum of two arrays lets one input's gradient leak into the other's.
+// Gradients that go wrong with or without oneDNN. Chiefly, many kernels such as clip's and
+// SoftmaxOutput's overwrite a gradient that they were asked to add to.
 #ifndef MXFORGE_MENDS_GRADIENTS_H_
 #define MXFORGE_MENDS_GRADIENTS_H_
 
@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "registry.h"
@@ -62,6 +63,14 @@ inline std::vector<nnvm::NodeEntry> SeparateGradients(const Original<nnvm::FGrad
   return copied(sum, above);
 }
 
+// PReLU's kernel reads the incoming gradient again for the slopes, after it has written the data's.
+// The two must not share memory.
+inline std::vector<std::pair<int, int>> KeepPreluApart(
+    const Original<nnvm::FInplaceOption>& sharing, const NodeAttrs& attrs) {
+  if (Text(attrs, "act_type") == "prelu") return {};
+  return sharing(attrs);
+}
+
 inline void MendGradients() {
   for (const nnvm::Op* op : dmlc::Registry<nnvm::Op>::List()) {
     // These add rightly, and touch few rows of what may be a very large table.
@@ -69,6 +78,7 @@ inline void MendGradients() {
     WrapAttribute<mxnet::FCompute>(op->name.c_str(), kPlainKernel, AddAfterwards);
   }
   WrapAttribute<nnvm::FGradient>("elemwise_add", "FGradient", SeparateGradients);
+  WrapAttribute<nnvm::FInplaceOption>("_backward_LeakyReLU", "FInplaceOption", KeepPreluApart);
 }
 
 }  // namespace mxforge

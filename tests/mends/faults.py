@@ -159,6 +159,15 @@ def a_sum_keeps_its_gradients_apart():
     assert [gradient.asscalar() for gradient in gradients.values()] == [11, 21]
 
 
+def prelu_learns_its_slopes():
+    net = S.LeakyReLU(2 * S.var("x"), S.var("slope"), act_type="prelu")
+    gradients = {"x": nd.zeros((1, 2)), "slope": nd.zeros(2)}
+    executor = net.bind(mx.cpu(), {"x": nd.array([[-1, 3]]), "slope": nd.full(2, 0.25)}, gradients)
+    executor.forward(is_train=True)
+    executor.backward(nd.ones((1, 2)))
+    assert gradients["slope"].asnumpy().tolist() == [-2, 0]
+
+
 def a_weight_may_be_a_view():
     values = np.random.RandomState(0).rand(2, 16, 16, 3, 3).astype("float32")
     weights, x = nd.array(values), nd.ones((1, 16, 3, 3))

@@ -26,6 +26,11 @@ def any_axis(random, shape):
     return random.randrange(-len(shape), len(shape))
 
 
+def plus(left, right):
+    # Apache's elemwise_add can lose the gradient of a term that is a variable.
+    return S.add_n(left, right) if IS_ORACLE else S.elemwise_add(left, right)
+
+
 def window(random, shape):
     rank = len(shape) - 2
     kernel = some(random, (1, 2, 3), rank)
@@ -82,7 +87,14 @@ def activation(random, x, shape):
 
 def leaky_relu(random, x, shape):
     kind = random.choice(["leaky", "elu", "gelu", "selu", "prelu"])
-    return S.LeakyReLU(x, act_type=kind, slope=random.choice([0.25, 0, 2]))
+    if kind != "prelu":
+        return S.LeakyReLU(x, act_type=kind, slope=random.choice([0.25, 0, 2]))
+    channel_axis = min(1, len(shape) - 1)
+    slopes = S.var(f"slopes{random.getrandbits(32)}", shape=(shape[channel_axis],))
+    if not IS_ORACLE or len(shape) == 1:
+        return S.LeakyReLU(x, slopes, act_type=kind)
+    by_channel = slopes.reshape((1, -1) + (1,) * (len(shape) - 2))
+    return S.where(x > 0, x, S.broadcast_mul(x, by_channel))
 
 
 def batch_norm(random, x, shape):
@@ -144,7 +156,7 @@ def concat(random, x, shape):
 def add(random, x, shape):
     other = random.choice([x, S.var("other", shape=shape)])
     terms = random.choice([(x, other), (other, x)])
-    return S.elemwise_add(*terms) if flip(random) else S.add_n(*terms, x)
+    return plus(*terms) if flip(random) else S.add_n(*terms, x)
 
 
 def rearrange(random, x, shape):
@@ -242,7 +254,7 @@ def tangle(random):
         return S.BatchNorm(x, axis=random.choice([1, 1, 1, -1]), **options)
 
     def summed(x):
-        return S.elemwise_add(*random.sample([x, random.choice(values)], 2))
+        return plus(*random.sample([x, random.choice(values)], 2))
 
     def clipped(x):
         return S.clip(x, random.choice([0, 0, -0.5]), random.choice([0.5, 6, math.inf]))

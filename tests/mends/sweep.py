@@ -110,9 +110,10 @@ def autograd(net, random):
     block = mx.nd.CachedOp(net, [("static_alloc", static), ("static_shape", static)])
     with mx.autograd.record():
         outputs = block(*(inputs[name] for name in net.list_inputs()))
-    outputs = outputs if isinstance(outputs, list) else [outputs]
+        outputs = outputs if isinstance(outputs, list) else [outputs]
+        loss = mx.nd.add_n(*((each * noise(random, "", each.shape)).sum() for each in outputs))
     results = numbers("output", outputs)
-    mx.autograd.backward(outputs, [noise(random, "", output.shape) for output in outputs])
+    loss.backward()
     return results | numbers("gradient", gradients.after_backward())
 
 

@@ -20,7 +20,8 @@ pytestmark = pytest.mark.slow
 LOADED = """
 import mxnet
 print(mxnet.libinfo.find_include_path())
-print(*{line.split(maxsplit=5)[-1] for line in open("/proc/self/maps")}, sep="")
+for file in {line.split(maxsplit=5)[-1].strip() for line in open("/proc/self/maps")}:
+    print(file)
 """
 # A gradient through BLAS, and a factor from LAPACK.
 COMPUTE = """
@@ -61,7 +62,8 @@ def test_the_wheel_holds_the_packages_files_and_every_licence(wheel, channel):
     headers = within("include/", packages["mxnet-cpp-dev"].files)
     code = within("site-packages/mxnet/", packages["mxnet"].files)
     assert {"tools/im2rec.py", "ndarray/gen_op.pyi"} < code and "mxnet-cpp/op.h" in headers
-    assert within("mxnet/", names) == {"libmxnet.so", *code, *(f"include/{h}" for h in headers)}
+    libraries = {"libmxnet.so", "libmxnet-mends.so"}
+    assert within("mxnet/", names) == {*libraries, *code, *(f"include/{h}" for h in headers)}
     assert within("mxnet-1.9.1+mxforge.dist-info/licenses/", names) == {
         *within("licenses/stage/licenses/", packages["libmxnet"].info),
         *(f"runtime/{name}" for name in runtime_licenses()),

@@ -4,7 +4,7 @@
     python tour.py compare FOLDER OTHER    compare the values and types of two runs
     python tour.py open FOLDER             load the files that another installation saved
 
-It needs only mxnet; --extras adds what needs SciPy and OpenCV. Every step must succeed on the
+It needs only mxnet; --extras adds what needs SciPy and OpenCV. Every step must succeed on
 Apache's wheel with NumPy 1.23, so two runs cannot agree by failing alike.
 """
 
