@@ -20,14 +20,20 @@ pytestmark = [pytest.mark.slow, pytest.mark.debian]
 
 PACKAGE_TESTS = project_root() / "recipe/tests"
 SUITE = Path(__file__).parents[1] / "frontend/suite"
-SUITES = sorted(path.stem for path in SUITE.glob("*.cpp") if "TEST_CASE(" in path.read_text())
+# The suite "files" is about links, pipes and owners, and compiles only for POSIX.
+SUITES = sorted(
+    {path.stem for path in SUITE.glob("*.cpp") if "TEST_CASE(" in path.read_text()} - {"files"}
+)
 # Cases that need more than Apache's 1.7.0 library or Windows has, and what each then reports.
 BEYOND_THE_DLL = {
     "symbols are saved and loaded": "MKLDNN is not found",
     "InferShape replaces its results": "Error in operator bn",
     "a recurrent network agrees": "grad.first := lstm_parameters",
     "options choose the route": "planned == planned and fused",
-    "a wrong input is named": "'data' is float64 of shape (1,3,6,6)",
+    "a wrong input is named": "but the model expects float32",
+    "declared inputs make a model fail": "First input must have specified type",
+    "inputs and outputs tell their shapes": "First input must have specified type",
+    "a photograph that was taken sideways": "Cannot find argument 'upright'",
     "images agree with Python": "name := picture.jpg",
     "what is no image is refused": "cannot read python: Permission denied",
 }
