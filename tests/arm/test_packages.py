@@ -64,7 +64,7 @@ def test_the_package_tests_pass(prefix, tmp_path, test):
         script(view / "bin" / program.name, f'exec {qemu} "{program}" "$@"')
     script(view / "bin/ldd", f'exec {qemu} {arm.qemu()[-1]}/lib/ld-linux-aarch64.so.1 --list "$1"')
     starter = script(tmp_path / "starter", f"exec {qemu} ./compiled")
-    compiling = f'{arm.cross_compiler()} "$@"', "mv regression compiled", f"cp {starter} regression"
+    compiling = f'{arm.cross_compiler()} "$@"', "mv compute compiled", f"cp {starter} compute"
     shutil.copytree(PACKAGE_TESTS, tmp_path / "tests")
     variables = {"PREFIX": view, "CXX": script(tmp_path / "cxx", *compiling), "OMP_NUM_THREADS": 1}
     variables["PATH"] = f"{view / 'bin'}:/usr/bin:/bin"
