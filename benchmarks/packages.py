@@ -87,7 +87,9 @@ def _measured(
 ) -> Iterator[Row]:
     turns = (partial(worker.ask, workload) for worker in workers.values())
     speeds = dict(zip(workers, in_turns(_ROUNDS, *turns), strict=True))
-    measure, mine = f"{title}, {threads} thread{'s' * (threads > 1)}", speeds.pop(_OURS)
+    noun = "thread" if threads == 1 else "threads"
+    measure = f"{title}, {threads} {noun}"
+    mine = speeds.pop(_OURS)
     for peer, theirs in speeds.items():
         yield Row(measure, mine, peer, theirs, "runs/s")
 

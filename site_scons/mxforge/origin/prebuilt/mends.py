@@ -31,7 +31,7 @@ def jobs(libmxnet: Libmxnet, toolchain: Toolchain, build_dir: Path) -> list[Job]
         definitions["MXFORGE_GCC48_LAYOUT"] = "1"
     preprocessing = Preprocessing(definitions, (), (headers, headers / "mkldnn"))
     compiler = toolchain.compile(preprocessing, Path(source.name), folder)
-    # The mends only choose among the library's kernels, and this halves the time to compile.
+    # The mends only choose among the library's kernels, so they need little optimisation.
     compiling = (*compiler, "-O1", *toolchain.output(compiled))
 
     linking = (
